@@ -18,9 +18,9 @@ from pathlib import Path
 import orjson
 import pyzstd
 
-from tom_cmv.cli.printing import ProgressDisplay
 from tom_cmv.corpus.gather import gather_files
 from tom_cmv.corpus.request import Request
+from tom_cmv.runtime.progress import ProgressDisplay
 
 COMMENTS_PER_POST = 40
 TOP_LEVEL_SHARE = 0.4

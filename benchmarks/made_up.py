@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.corpus.manifest import Provenance, Tally
-from tom_cmv.corpus.store import write_corpus
+from tom_cmv.corpus.store import Contents, write_corpus
 
 PAPER_POSTS = 845
 
@@ -42,5 +42,5 @@ def make_corpus(folder: Path, size: int, reply_words: int = 180) -> Path:
     ]
     tally = Tally(read=size, dropped={})
     origin = Provenance(source="made up", rules={}, posts=tally, comments=tally)
-    write_corpus(folder, posts, [], origin, sample.manifest.classifiers)
+    write_corpus(folder, Contents(posts, [], origin, []), sample.manifest.classifiers)
     return folder

@@ -12,7 +12,6 @@ from typing import Any
 import click
 import numpy as np
 
-from tom_cmv.cli.printing import ProgressDisplay
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.metrics.definitions.bertscore import sentence_encoder
 from tom_cmv.report.case_scoring import CaseScorer
@@ -20,6 +19,7 @@ from tom_cmv.report.document import Table
 from tom_cmv.report.stand_ins import Posts, StandIn, cases_of, claim, cut, scores_by_row, stand_ins
 from tom_cmv.report.statistics import ByPost, estimate
 from tom_cmv.report.text_formats import markdown_table
+from tom_cmv.runtime.progress import ProgressDisplay
 from tom_cmv.states.phrases import STOP_WORDS
 
 METRICS = ("rouge_l", "bertscore", "moverscore", "beyond_post")

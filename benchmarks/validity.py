@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 
-from tom_cmv.cli.printing import ProgressDisplay
 from tom_cmv.metrics.catalogue import METRICS, metric_names
 from tom_cmv.replies.catalogue import GRADED
 from tom_cmv.replies.judge.base import Grader
@@ -16,6 +15,7 @@ from tom_cmv.report.case_scoring import CaseScorer
 from tom_cmv.report.text_formats import markdown_table
 from tom_cmv.running.many_calls import load_model
 from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.runtime.progress import ProgressDisplay
 from validity_argkp import ArgKP, SamePointPrompt
 from validity_counterfire import Counterfire
 

@@ -4,12 +4,12 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from tom_cmv.cli.printing import ProgressDisplay
-from tom_cmv.corpus.build import store_with_states
 from tom_cmv.corpus.gather import select_threads
+from tom_cmv.corpus.labelling import store_with_states
 from tom_cmv.corpus.locate import SAMPLE_FOLDER
 from tom_cmv.corpus.records import Comment, GivenPair, Record, Submission
 from tom_cmv.corpus.request import Request
+from tom_cmv.runtime.progress import ProgressDisplay
 from tom_cmv.states.reader import StateReader
 
 THREADS = Path(__file__).with_name("sample_threads.toml")
@@ -35,7 +35,7 @@ def main() -> None:
     with ProgressDisplay() as display:
         gathered = select_threads(sample_records(), "invented threads", Request(), display)
         gathered.provenance.model_written = True
-        manifest = store_with_states(gathered, StateReader(), SAMPLE_FOLDER, display)
+        manifest = store_with_states(gathered.contents(), StateReader(), SAMPLE_FOLDER, display)
     print(f"Wrote {manifest.posts.kept} posts and {len(gathered.pairs)} pairs to {SAMPLE_FOLDER}.")
 
 

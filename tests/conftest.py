@@ -6,7 +6,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
-from tests.support import REPLIES
+from tests.support import REPLIES, loopback
 
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"  # The workers fill the cores, which torch shares badly.
@@ -15,6 +15,14 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def empty_mirror():
+    """Keeps tests away from the real addresses of the named corpora."""
+    with loopback(lambda _: (404, {}, b"")) as address, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TOM_CMV_DATA_URL", address)
+        yield
 
 
 @pytest.fixture(autouse=True)

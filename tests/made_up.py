@@ -10,7 +10,7 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from tests.support import numbered
 from tom_cmv.corpus.manifest import Provenance, Tally
 from tom_cmv.corpus.records import Pair, Post
-from tom_cmv.corpus.store import write_corpus
+from tom_cmv.corpus.store import Contents, write_corpus
 
 STATES = [("positive", "joy"), ("negative", "anger"), ("neutral", "neutral")]
 
@@ -46,7 +46,7 @@ def make_corpus(folder, posts, pairs=(), classifiers=None):
     classifiers = {"emotion": "one@1", "intent": "two@2"} if classifiers is None else classifiers
     tally = Tally(read=len(posts), dropped={})
     provenance = Provenance(source="made up", rules={"version": 1}, posts=tally, comments=tally)
-    write_corpus(folder, posts, [], provenance, classifiers, pairs)
+    write_corpus(folder, Contents(posts, pairs, provenance, []), classifiers)
     return folder
 
 

@@ -20,11 +20,11 @@ METRIC_FLAGS = "--bleurt-checkpoint --bertscore-f1-model --bertscore-f1-layer"
 COMMANDS = {
     "": "--version",
     "build": "--out --source --after --before --limit --ids --strip-quotes --order-is-ranking "
-    "--no-states --emotion-model --intent-model --push-to-hub --public",
+    "--no-states --emotion-model --intent-model --push-to-hub --public --exclude",
     "cache": "",
     "cache clear": "",
-    "cache fetch": f"--metrics {METRIC_FLAGS}",
-    "corpus": "",
+    "cache fetch": f"--metrics --dataset --task {METRIC_FLAGS}",
+    "corpus": "--task",
     "estimate": "--task --dataset --template --conditions --limit --name --block --states "
     f"--metrics --epochs --price --grader-price --output-tokens --grader-output-tokens "
     f"--device {METRIC_FLAGS}",
@@ -34,7 +34,7 @@ COMMANDS = {
     "ratings collect": "",
     "ratings plan": "--raters --out --posts --conditions --scale --humans --seed",
     "report": "--out --full --quick --ratings --grader --against --no-quotes",
-    "states": "--model --dataset --out",
+    "states": "--model --dataset --task --out",
     "validate": f"--metrics --grader {METRIC_FLAGS}",
     "score": "--metrics --grader --device --fast --exact --model --dataset --template --log-dir "
     "--name --block --states " + METRIC_FLAGS,
@@ -140,7 +140,7 @@ def test_a_file_from_a_newer_version_says_to_upgrade(stored):
     for path in (stored / "corpus" / "manifest.json", stored / "ratings" / "plan.json"):
         path.write_text(json.dumps(json.loads(path.read_bytes()) | {"format_version": 99}))
     log = read_eval_log(str(stored / "combined.eval"))
-    log.eval.metadata["format_version"] = 2
+    log.eval.metadata["format_version"] = 99
     write_eval_log(log)
     assert "Upgrade tom-cmv" in refused("corpus", stored / "corpus")
     assert "Upgrade tom-cmv" in refused("ratings", "collect", stored / "ratings")

@@ -34,7 +34,7 @@ def requested_condition(
 
 def choice_task(request: ConditionRequest, dataset: str | None, template: str | None) -> Task:
     """Everything that can be wrong with the input shows here, before the first model call."""
-    questions = about_pairs(open_corpus(dataset), request, template, TASK_VERSION)
+    questions = about_pairs(open_corpus(dataset, "pairs"), request, template, TASK_VERSION)
     watch(KIND, _forecast, doubts)
     return Task(
         dataset=questions.dataset,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tom_cmv.cli.printing import ProgressDisplay, print_drops
+from tom_cmv.cli.printing import print_drops
 from tom_cmv.corpus.build import build_corpus
 from tom_cmv.corpus.diagnosis import NoPostsError
 from tom_cmv.corpus.hub import check_push, push_corpus
@@ -14,6 +14,8 @@ from tom_cmv.corpus.locate import default_corpus_folder
 from tom_cmv.corpus.request import Request
 from tom_cmv.corpus.window import Window, unix_time
 from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.runtime.progress import ProgressDisplay
+from tom_cmv.states.reader import StateReader
 
 PATH = click.Path(path_type=Path)
 
@@ -31,7 +33,7 @@ def _seconds(context: click.Context, option: click.Parameter, typed: str | None)
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=PATH, metavar="[FILE_OR_FOLDER]...")
+@click.argument("files", nargs=-1, type=PATH, metavar="[FILE_OR_CORPUS]...")
 @click.option(
     "--out", type=PATH, metavar="DIR", help="Where to write it. Default: your default corpus."
 )
@@ -40,6 +42,9 @@ def _seconds(context: click.Context, option: click.Parameter, typed: str | None)
 @click.option("--before", metavar="DATE", callback=_seconds, help="Posts before this date (UTC).")
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Take N posts, then select.")
 @click.option("--ids", type=PATH, metavar="FILE", help="Rebuild the corpus of this id list.")
+@click.option(
+    "--exclude", multiple=True, metavar="CORPUS", help="Leave out this corpus's posts. Repeatable."
+)
 @click.option("--strip-quotes", is_flag=True, help="Remove quotations from the replies.")
 @click.option("--order-is-ranking", is_flag=True, help="The files list replies best first.")
 @click.option("--no-states", is_flag=True, help="Skip the classifiers of mental states.")
@@ -55,6 +60,7 @@ def build(
     before: int | None,
     limit: int | None,
     ids: Path | None,
+    exclude: tuple[str, ...],
     strip_quotes: bool,
     order_is_ranking: bool,
     no_states: bool,
@@ -73,7 +79,7 @@ def build(
         tom-cmv build
         tom-cmv build --after 2026-06-01 --limit 500 --out recent
         tom-cmv build submissions.zst comments.zst --out corpus
-        tom-cmv build heldout_pair_data.jsonlist.bz2 --no-states --out pairs
+        tom-cmv build threads.jsonl --exclude tan2016 --no-states --out training
     """
     if public and not push_to_hub:
         raise TomCmvError("--public is for a push. Add --push-to-hub OWNER/NAME, or drop it.")
@@ -82,14 +88,13 @@ def build(
     if push_to_hub:
         check_push(push_to_hub, public)
     request = Request(
-        files, source, Window(after, before, limit), ids, strip_quotes, order_is_ranking
+        files, source, Window(after, before, limit), ids, strip_quotes, order_is_ranking, exclude
     )
+    reader = None if no_states else StateReader(emotion_model, intent_model)
     folder = out or default_corpus_folder()
     try:
         with ProgressDisplay() as display:
-            manifest = build_corpus(
-                request, folder, display, emotion_model, intent_model, with_states=not no_states
-            )
+            manifest = build_corpus(request, folder, reader, display)
     except NoPostsError as error:
         print_drops(error.provenance)
         raise
@@ -110,7 +115,7 @@ def build(
     if push_to_hub:
         push_corpus(folder, push_to_hub, public)
         click.echo(f"Pushed it to {push_to_hub}, which is {'public' if public else 'private'}.")
-    # The closing slash keeps a folder named `sample` from meaning the package's sample corpus.
+    # The closing slash keeps a folder named `sample` or `tan2016` from meaning ours.
     option = f" -T {shlex.quote(f'dataset={out}/')}" if out else ""
     if manifest.posts.kept:
         condition = "combined" if manifest.has_states else "baseline"

@@ -4,16 +4,19 @@ from collections.abc import Iterable
 
 import click
 
-from tom_cmv.cli.options import metric_options
+from tom_cmv.cli.options import dataset_option, metric_options, table_option
 from tom_cmv.cli.printing import print_table
+from tom_cmv.corpus.locate import open_corpus
+from tom_cmv.corpus.store import TableName
 from tom_cmv.runtime.cache import KINDS, entries, size_limit, trim
+from tom_cmv.runtime.errors import TomCmvError
 from tom_cmv.runtime.paths import cache_folder, unfinished_folder
 
 
 @click.group(invoke_without_command=True)
 @click.pass_context
 def cache(context: click.Context) -> None:
-    """Show the disk cache, clear it, or fetch the models ahead of time.
+    """Show the disk cache, clear it, or fetch the models and the corpus ahead of time.
 
     \b
     Example:
@@ -49,8 +52,12 @@ def clear() -> None:
 @cache.command()
 @click.option("--metrics", help="Names with commas between. Default: the default metrics.")
 @metric_options
-def fetch(metrics: str | None, **options: object) -> None:
-    """Download the metrics' and classifiers' models, and check that they load.
+@dataset_option
+@table_option
+def fetch(
+    metrics: str | None, dataset: str | None, table: TableName | None, **options: object
+) -> None:
+    """Download the corpus and the metrics' and classifiers' models, and check that they load.
 
     \b
     Example:
@@ -61,10 +68,19 @@ def fetch(metrics: str | None, **options: object) -> None:
 
     selection = select_metrics(metrics, options)
     names = [str(metric.signature) for metric in selection.metrics]
-    for name in [*names, *StateReader().classifiers.values()]:
+    (reader := StateReader()).load()
+    for name in [*names, *reader.classifiers.values()]:
         click.echo(f"Ready: {name}")
     for reason in selection.left_out.values():
         click.echo(f"Not fetched. {reason}", err=True)
+    for wanted in [table] if table else ("pairs", "posts"):
+        try:
+            click.echo(f"Ready: the {wanted} of {open_corpus(dataset, wanted).manifest.name}")
+        except TomCmvError as error:
+            if dataset or table:
+                raise
+            # As with a default metric, what was not asked for by name may be missing.
+            click.echo(f"Not fetched. {error.message}", err=True)
 
 
 def _size(sizes: Iterable[int]) -> str:

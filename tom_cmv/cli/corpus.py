@@ -7,27 +7,33 @@ import click
 from rich import box
 from rich.table import Table
 
-from tom_cmv.cli.printing import console, print_drops, printable
+from tom_cmv.cli.options import table_option
+from tom_cmv.cli.printing import print_drops
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.corpus.manifest import Dates
 from tom_cmv.corpus.records import Pair, Post
-from tom_cmv.corpus.store import Corpus
+from tom_cmv.corpus.store import Corpus, TableName
 from tom_cmv.prompts.conditions import CONDITIONS
+from tom_cmv.runtime.progress import console, printable
 
 LABELS_SHOWN = 6
 EXCERPT_CHARACTERS = 300
+_BUILD_AGAIN = "`tom-cmv build CORPUS --out CORPUS`"
 
 
 @click.command()
 @click.argument("dataset", required=False)
-def corpus(dataset: str | None) -> None:
-    """Describe a corpus: a folder, a Hub id, `sample`, or by default the one you built.
+@table_option
+def corpus(dataset: str | None, table: TableName | None) -> None:
+    """Describe a corpus: a folder, a Hub id, tan2016, tan2016-train or sample.
+
+    By default it is the corpus that you saved, or else tan2016.
 
     \b
     Example:
         tom-cmv corpus sample
     """
-    opened = open_corpus(dataset)
+    opened = open_corpus(dataset, table)
     manifest = opened.manifest
     # A post counts once, whichever tables hold it.
     posts: dict[str, Post | Pair] = {pair.post_id: pair for pair in opened.pairs}
@@ -48,6 +54,7 @@ def _about(opened: Corpus) -> dict[str, str]:
     manifest, posts, pairs = opened.manifest, opened.posts, opened.pairs
     label = "; model-written, not from Reddit" if manifest.model_written else ""
     paired_posts = len({pair.post_id for pair in pairs})
+    adding = "the first run to need them" if opened.add_states else _BUILD_AGAIN
     lines = {
         "Corpus": f"{manifest.name}: {len(posts):,} posts{label}",
         "Pairs": f"{len(pairs):,}, on {paired_posts:,} posts" if pairs else "none",
@@ -58,7 +65,7 @@ def _about(opened: Corpus) -> dict[str, str]:
         "Pairs hash": manifest.pairs_hash,
         "Pairs' states hash": manifest.pairs_states_hash if manifest.has_states else None,
         "Classifiers": ", ".join(manifest.classifiers.values())
-        or "none; `tom-cmv build CORPUS --out CORPUS` adds the mental states",
+        or f"none; {adding} adds the mental states",
         "Rules": ", ".join(f"{name}={value}" for name, value in manifest.rules.items()),
         "Built with": manifest.built_with,
     }

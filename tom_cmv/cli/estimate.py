@@ -1,13 +1,15 @@
 """`tom-cmv estimate`."""
 
 import math
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
 
 from tom_cmv.cli.options import metric_options, question_options
-from tom_cmv.cli.printing import printable
 from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.runtime.progress import printable
 
 _PRICE: dict[str, Any] = {"type": click.FloatRange(0), "nargs": 2, "metavar": "IN OUT"}
 
@@ -49,12 +51,13 @@ def estimate(
         tom-cmv estimate --metrics same_point --price 2.5 10 --grader-price 2 8
         tom-cmv estimate --task changed_view --conditions baseline,combined --price 2.5 10
     """
-    from tom_cmv.corpus.locate import default_corpus_folder, open_corpus
-    from tom_cmv.harness.exchange.prompts import PromptFiles, prompts_of
+    from tom_cmv.corpus.labelling import labelling_time
+    from tom_cmv.corpus.locate import open_corpus
+    from tom_cmv.harness.exchange.prompts import TABLES, PromptFiles, prompts_of
     from tom_cmv.metrics.catalogue import check_options
-    from tom_cmv.prompts.samples import dataset_name
+    from tom_cmv.prompts.samples import dataset_name, posts_of
     from tom_cmv.replies.catalogue import chosen_metrics
-    from tom_cmv.report.estimate import ANSWER_TOKENS, PlannedRun, money
+    from tom_cmv.report.estimate import ANSWER_TOKENS, PlannedRun, money, with_typical_states
 
     is_pairs = task == "changed_view"
     if is_pairs and metrics is not None:
@@ -64,13 +67,16 @@ def estimate(
     files = PromptFiles(*(options.pop(name) for name in PromptFiles._fields))
     chosen, names = [] if is_pairs else chosen_metrics(metrics), files.conditions(conditions)
     check_options(options, chosen)
-    corpus = open_corpus(files.dataset)
+    corpus = open_corpus(files.dataset, TABLES[task])
+    if corpus.add_states:  # Labelling would take over an hour, and only the blocks' length counts.
+        corpus = replace(corpus, add_states=partial(with_typical_states, corpus))
     prompts = [
         prompt
         for name in names
         for prompt in prompts_of(corpus, task, files.request(name), files.template, limit)
     ]
-    posts = [] if is_pairs else corpus.posts[:limit]
+    ids = {prompt.sample.id for prompt in prompts}
+    posts = [] if is_pairs else [post for post in corpus.posts if post.id in ids]
     run = PlannedRun(prompts, posts, len(names), epochs, chosen, options)
     answer_tokens = output_tokens or ANSWER_TOKENS[task]
     model, grader = run.model_usage(answer_tokens), run.grader_usage(grader_output_tokens)
@@ -81,7 +87,7 @@ def estimate(
         )
 
     sizes = {
-        "pair" if is_pairs else "post": len(corpus.pairs[:limit] if is_pairs else posts),
+        "pair" if is_pairs else "post": len(ids),
         **({"order": 2} if is_pairs else {}),
         "condition": len(names),
         "epoch": epochs,
@@ -109,9 +115,6 @@ def estimate(
                 f"The {role} is taken to write {usage.tokens_out // usage.calls:,} tokens an "
                 f"answer. One that thinks first can write ten times that: set {flag}."
             )
-    if files.dataset is None and not default_corpus_folder().exists():
-        lines.append(
-            "These figures are for the sample posts, since you have no corpus yet. A real one is "
-            "far larger: run `tom-cmv build`, and estimate again."
-        )
+    if corpus.add_states and any(prompt.questions.condition.needs_states for prompt in prompts):
+        lines.append(f"{labelling_time(len(posts_of(corpus)))} Only the first run does that.")
     click.echo(printable("\n".join(lines)))

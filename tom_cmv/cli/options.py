@@ -18,8 +18,19 @@ def metric_options(command: Command) -> Command:
     return command
 
 
+_TABLES = {"five_replies": "posts", "changed_view": "pairs"}
+
 dataset_option = click.option(
-    "--dataset", help="A corpus folder, a Hub id or sample. Default: your corpus."
+    "--dataset",
+    help="A corpus folder, a Hub id, tan2016, tan2016-train or sample. Default: the corpus that "
+    "you saved, or else tan2016.",
+)
+table_option = click.option(
+    "--task",
+    "table",
+    type=click.Choice(_TABLES),
+    callback=lambda context, option, task: _TABLES.get(task),
+    help="Of a named corpus, fetch and use only what this task needs. Default: both tables.",
 )
 
 

@@ -39,7 +39,13 @@ def prompts(
         tom-cmv prompts --format openai-batch --model gpt-4o --out batch.jsonl
     """
     from tom_cmv.corpus.locate import open_corpus
-    from tom_cmv.harness.exchange.prompts import PromptFiles, batch_lines, plain_lines, prompts_of
+    from tom_cmv.harness.exchange.prompts import (
+        TABLES,
+        PromptFiles,
+        batch_lines,
+        plain_lines,
+        prompts_of,
+    )
     from tom_cmv.prompts.samples import dataset_name
 
     if layout == "openai-batch" and not model:
@@ -50,7 +56,7 @@ def prompts(
         )
     files = PromptFiles(**given)
     names = files.conditions(conditions)
-    corpus = open_corpus(files.dataset)
+    corpus = open_corpus(files.dataset, TABLES[task])
     chosen = [
         prompt
         for name in names

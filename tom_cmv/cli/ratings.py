@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from tom_cmv.cli.printing import ProgressDisplay, console, print_table, printable
+from tom_cmv.cli.printing import print_table
 from tom_cmv.ratings.scales import SCALES
 from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.runtime.progress import ProgressDisplay, console, printable
 
 
 @click.group()

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tom_cmv.cli.printing import ProgressDisplay, console, print_table, printable
+from tom_cmv.cli.printing import print_table
 from tom_cmv.runtime.errors import TomCmvError
 from tom_cmv.runtime.memory import cycle_collection
+from tom_cmv.runtime.progress import ProgressDisplay, console, printable
 
 if TYPE_CHECKING:
     from tom_cmv.report.chapters import Chapter

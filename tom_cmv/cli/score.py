@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from tom_cmv.cli.options import metric_options, prompt_options
-from tom_cmv.cli.printing import ProgressDisplay
 from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.runtime.progress import ProgressDisplay
 
 
 @click.command()
@@ -50,7 +50,6 @@ def score(
         tom-cmv score logs --metrics same_point --grader openai/gpt-4o
         tom-cmv score completions.jsonl --model my-lab/my-model
     """
-    from tom_cmv.corpus.locate import open_corpus
     from tom_cmv.harness.exchange.answers import read_answers
     from tom_cmv.harness.exchange.logs import write_log
     from tom_cmv.harness.exchange.matching import match
@@ -76,9 +75,8 @@ def score(
     with ProgressDisplay() as display:
         if files:
             answers = [answer for file in files for answer in read_answers(file, display)]
-            corpus = open_corpus(prompt_files.dataset)
             folder = log_path(log_dir) if log_dir else default_log_folder()
-            for answered in match(answers, corpus, prompt_files, model, display):
+            for answered in match(answers, prompt_files, model, display):
                 if (log := write_log(answered, wanted, folder)) not in logs:
                     logs.append(log)
         for number, log in enumerate(logs, 1):

@@ -4,16 +4,18 @@ from pathlib import Path
 
 import click
 
-from tom_cmv.cli.options import dataset_option
-from tom_cmv.cli.printing import ProgressDisplay
+from tom_cmv.cli.options import dataset_option, table_option
+from tom_cmv.corpus.store import TableName
 from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.runtime.progress import ProgressDisplay
 
 
 @click.command()
 @click.option("--model", required=True, help="Any Inspect model, as PROVIDER/MODEL.")
 @dataset_option
+@table_option
 @click.option("--out", required=True, type=Path, help="The CSV file to write, or to complete.")
-def states(model: str, dataset: str | None, out: Path) -> None:
+def states(model: str, dataset: str | None, table: TableName | None, out: Path) -> None:
     """Have a model describe each poster's state of mind, and summarise the post as a control.
 
     It takes two calls a post. Rows that the file already has are kept, so you can correct them.
@@ -27,7 +29,7 @@ def states(model: str, dataset: str | None, out: Path) -> None:
     from tom_cmv.describing.states_file import write_states
     from tom_cmv.prompts.samples import posts_of
 
-    posts = posts_of(open_corpus(dataset))
+    posts = posts_of(open_corpus(dataset, table))
     with ProgressDisplay() as display:
         missing = write_states(posts, model, out, display)
     if missing:

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from tom_cmv.cli.options import metric_options
-from tom_cmv.cli.printing import ProgressDisplay, console, print_table, printable
+from tom_cmv.cli.printing import print_table
+from tom_cmv.runtime.progress import ProgressDisplay, console, printable
 
 
 @click.command()

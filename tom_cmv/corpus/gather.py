@@ -18,6 +18,7 @@ from tom_cmv.corpus.sources.download import Service, download, download_listed
 from tom_cmv.corpus.sources.files import read_files
 from tom_cmv.corpus.sources.reddit import Reddit
 from tom_cmv.corpus.spool import Spool
+from tom_cmv.corpus.store import Contents
 from tom_cmv.runtime.errors import TomCmvError
 from tom_cmv.runtime.progress import Reporter
 from tom_cmv.tabular.damage import Damage
@@ -31,6 +32,9 @@ class Gathered:
 
     def id_lines(self) -> Iterable[str]:
         return id_lines(self.threads, self.pairs, self.provenance)
+
+    def contents(self) -> Contents:
+        return Contents(self.threads, self.pairs, self.provenance, self.id_lines())
 
 
 def gather_files(request: Request, reporter: Reporter) -> Gathered:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -63,9 +63,7 @@ def id_lines(
 
     Last comes a line for each pair: the id and digest of its post, its winner and its loser.
     """
-    settings = {**provenance.rules, "rules_version": provenance.rules["version"]}
-    header = Header.model_validate({**settings, "window": provenance.window})
-    yield f"{_HEADER}{header.model_dump_json(exclude_none=True)}\n"
+    yield _header_line(provenance)
     for thread in threads:
         yield f"t3_{thread.id} {digest(thread.title, thread.body)}\n"
         for comment_id, text, score in zip(
@@ -80,6 +78,24 @@ def id_lines(
             f"pair t3_{pair.post_id} {digest(pair.title, pair.body)} "
             f"t1_{pair.winner_id} {digest(pair.winner)} t1_{pair.loser_id} {digest(pair.loser)}\n"
         )
+
+
+def without_posts(
+    lines: Iterable[str], post_ids: Collection[str], provenance: Provenance
+) -> Iterator[str]:
+    yield _header_line(provenance)
+    is_kept = False
+    for line in lines:
+        if post := re.match(r"(?:pair )?t3_(\S+)", line):
+            is_kept = post[1] not in post_ids
+        if is_kept:
+            yield line
+
+
+def _header_line(provenance: Provenance) -> str:
+    settings = {**provenance.rules, "rules_version": provenance.rules["version"]}
+    header = Header.model_validate({**settings, "window": provenance.window})
+    return f"{_HEADER}{header.model_dump_json(exclude_none=True)}\n"
 
 
 def read_id_list(path: Path) -> IdList:

@@ -1,75 +1,91 @@
 """Adds the poster's mental states to threads and pairs."""
 
-import functools
-from collections import defaultdict
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
-from itertools import chain
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
-from tom_cmv.corpus.id_list import digest
-from tom_cmv.corpus.journal import Journal
+from tom_cmv.corpus.held_out import held_out_posts, post_digest
+from tom_cmv.corpus.manifest import Manifest
 from tom_cmv.corpus.records import Pair, Post, SelectedPair, Thread
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.corpus.store import Contents, write_corpus
+from tom_cmv.runtime.cache import DiskCache
+from tom_cmv.runtime.progress import Reporter, rounded_time
 from tom_cmv.states.reader import MentalStates, StateReader
 
 POSTS_AT_ONCE = 16
+SECONDS_A_POST = 2.4  # This is the pace on two CPU cores, from docs/performance.md.
+NO_STATES = vars(MentalStates("", "", "", [], "", []))
 
 Columns = dict[str, Any]
 Text = tuple[str, str]  # This is a post's title and body.
 
 
-def labelled(
-    threads: Iterable[Thread],
-    pairs: Iterable[SelectedPair],
+def store_with_states(
+    contents: Contents,
     reader: StateReader | None,
+    out: Path,
     reporter: Reporter,
-    journal: Journal | None = None,
-) -> tuple[Iterator[Post], Iterator[Pair]]:
-    """Each post is classified once. With no reader the states are empty.
+    name: str | None = None,
+) -> Manifest:
+    """With no reader the states are empty."""
+    threads, pairs = contents.threads, contents.pairs
+    states = _states_by_id(threads, pairs, reader, reporter) if reader else {}
+    labelled = contents._replace(
+        threads=(Post(**_columns(t, Thread) | states.get(t.id, NO_STATES)) for t in threads),
+        pairs=(Pair(**_columns(p, SelectedPair) | states.get(p.post_id, NO_STATES)) for p in pairs),
+    )
+    return write_corpus(out, labelled, reader.classifiers if reader else {}, name)
 
-    `threads` and `pairs` are each gone through several times.
-    """
 
-    @functools.cache  # It runs when the first row is written.
-    def states() -> dict[str, Columns]:
-        if reader is None:
-            return defaultdict(lambda: vars(MentalStates("", "", "", [], "", [])))
-        total = len({thread.id for thread in threads} | {pair.post_id for pair in pairs})
-        by_id: dict[str, Columns] = {}
-        reporter.progress("Mental states", 0, total)
-        for batch in _batches(threads, pairs):
-            by_id.update(zip(batch, _read(list(batch.values()), reader, journal), strict=True))
-            reporter.progress("Mental states", len(by_id), total)
-        return by_id
-
+def labelling_time(posts: int) -> str:
     return (
-        (Post(**_columns(thread, Thread) | states()[thread.id]) for thread in threads),
-        (Pair(**_columns(pair, SelectedPair) | states()[pair.post_id]) for pair in pairs),
+        f"Labelling the mental states of {posts:,} posts takes "
+        f"{rounded_time(posts * SECONDS_A_POST)} on two CPU cores. If it is stopped, it resumes."
     )
 
 
-def _batches(threads: Iterable[Thread], pairs: Iterable[SelectedPair]) -> Iterator[dict[str, Text]]:
+def posts_in(
+    threads: Iterable[Thread], pairs: Iterable[SelectedPair]
+) -> Iterator[tuple[str, Text]]:
+    """Each post's id and text once, whichever tables hold it."""
     seen: set[str] = set()
-    batch: dict[str, Text] = {}
     of_threads = ((thread.id, (thread.title, thread.body)) for thread in threads)
     for post_id, text in chain(of_threads, ((p.post_id, (p.title, p.body)) for p in pairs)):
         if post_id not in seen:
             seen.add(post_id)
-            batch[post_id] = text
-        if len(batch) == POSTS_AT_ONCE:
-            yield batch
-            batch = {}
-    if batch:
-        yield batch
+            yield post_id, text
 
 
-def _read(texts: list[Text], reader: StateReader, journal: Journal | None) -> list[Columns]:
-    def read() -> list[Columns]:
-        return [vars(states) for states in reader.read_many(texts)]
-
-    key = f"states {[digest(*text) for text in texts]} {reader.classifiers}"
-    return journal.remember(key, read) if journal else read()
+def _states_by_id(
+    threads: Iterable[Thread],
+    pairs: Iterable[SelectedPair],
+    reader: StateReader,
+    reporter: Reporter,
+) -> dict[str, Columns]:
+    """Only posts that are neither shipped nor cached are classified."""
+    cache = DiskCache("states", reader.identity)
+    by_id: dict[str, Columns] = {}
+    total = 0
+    for post_id, text in posts_in(threads, pairs):
+        total += 1
+        shipped = held_out_posts().get(post_digest(*text))
+        if shipped and shipped.classifiers == reader.classifiers:
+            by_id[post_id] = vars(shipped.states(*text))
+        elif cached := cache.get(text):
+            by_id[post_id] = json.loads(cached)
+    if total - len(by_id) > POSTS_AT_ONCE:
+        reporter.notice(labelling_time(total - len(by_id)))
+    waiting = (post for post in posts_in(threads, pairs) if post[0] not in by_id)
+    reporter.progress("Mental states", len(by_id), total)
+    while batch := dict(islice(waiting, POSTS_AT_ONCE)):
+        for post_id, states in zip(batch, reader.read_many([*batch.values()]), strict=True):
+            by_id[post_id] = vars(states)
+            cache.put(batch[post_id], json.dumps(vars(states)).encode())
+        reporter.progress("Mental states", len(by_id), total)
+    return by_id
 
 
 def _columns(row: object, kind: type[Thread | SelectedPair]) -> Columns:

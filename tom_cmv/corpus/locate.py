@@ -1,10 +1,21 @@
-"""Finds the corpus that a user names: a folder, a Hub id, `sample`, or their default."""
+"""Finds the corpus that a user names: a folder, a Hub id, one of our names, or their default."""
 
 import json
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
-from tom_cmv.corpus.store import DATA_FILE, MANIFEST_FILE, PAIRS_FILE, Corpus, read_corpus
+from tom_cmv.corpus.named import open_named
+from tom_cmv.corpus.request import NAMES, SAMPLE, TEST_SET
+from tom_cmv.corpus.store import (
+    DATA_FILE,
+    MANIFEST_FILE,
+    PAIRS_FILE,
+    Corpus,
+    TableName,
+    is_corpus,
+    read_corpus,
+)
 from tom_cmv.runtime.errors import TomCmvError, first_line
 from tom_cmv.runtime.notices import notify_once
 from tom_cmv.runtime.offline import is_offline
@@ -17,17 +28,16 @@ def default_corpus_folder() -> Path:
     return data_folder() / "corpus"
 
 
-def open_corpus(dataset: str | Path | None) -> Corpus:
+def open_corpus(dataset: str | Path | None, table: TableName | None = None) -> Corpus:
+    """Given a `table`, a named corpus fetches only that one."""
     if dataset is None:
-        if default_corpus_folder().exists():
-            return read_corpus(default_corpus_folder())
-        notify_once(
-            "There is no default corpus yet, so this is `sample`: invented, model-written threads "
-            "whose scores say nothing about a model. `tom-cmv build` makes a real one."
-        )
+        dataset = default_corpus_folder() if default_corpus_folder().exists() else TEST_SET
+    elif dataset in NAMES and is_corpus(user_path(dataset)):
+        notify_once(f"{dataset} is one of our names. For your folder of that name, give {dataset}/")
+    if dataset == SAMPLE:
         return read_corpus(SAMPLE_FOLDER)
-    if dataset == "sample":
-        return read_corpus(SAMPLE_FOLDER)
+    if dataset in NAMES:
+        return open_named(str(dataset), [table] if table else get_args(TableName))
 
     typed, path = str(dataset), user_path(str(dataset))
     if path.is_dir():
@@ -41,7 +51,7 @@ def open_corpus(dataset: str | Path | None) -> Corpus:
         return read_corpus(_download(typed, path), shown_as=typed)
     raise TomCmvError(
         f"There is no corpus at {path}. Make one with `tom-cmv build`, or name a corpus folder, "
-        "a Hub id or `sample`."
+        f"a Hub id or one of {', '.join(NAMES)}."
     )
 
 

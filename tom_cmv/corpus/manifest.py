@@ -10,6 +10,7 @@ from tom_cmv.corpus.records import Pair, Post
 
 FORMAT_VERSION = 2
 FORMAT_NAME = "tom-cmv corpus"
+PLACEBO_BY_TABLE = "placebo_by_table"  # The named corpora have this rule, and so do their copies.
 
 
 class Dates(BaseModel):

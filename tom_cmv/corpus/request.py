@@ -10,6 +10,7 @@ from tom_cmv.runtime.errors import TomCmvError
 
 PAPER_START = int(datetime(2024, 2, 1, tzinfo=UTC).timestamp())
 PAPER_POSTS = 1000
+SAMPLE, TEST_SET, TRAINING_SET = NAMES = ("sample", "tan2016", "tan2016-train")
 
 
 @dataclass(frozen=True)
@@ -20,17 +21,29 @@ class Request:
     ids: Path | None = None
     strip_quotes: bool = False
     order_is_ranking: bool = False
+    exclude: tuple[str, ...] = ()
+
+    @property
+    def corpus(self) -> str | Path | None:
+        """The corpus that is the source, if one is. A file or folder goes before a name."""
+        for path in self.files:
+            if is_corpus(path):
+                return path.absolute()
+            if not path.exists() and str(path) in NAMES:
+                return str(path)
+        return None
 
     def checked(self) -> "Request":
         """Refuses options that conflict, and fills in a download's defaults."""
         if self.files and self.source:
             raise TomCmvError("Files and --source are two sources. Give one of them.")
-        if missing := [path for path in self.files if not path.exists()]:
+        if missing := [p for p in self.files if not p.exists() and str(p) not in NAMES]:
             raise TomCmvError(f"There is no file or folder {missing[0]}. Check the path.")
-        if any(map(is_corpus, self.files)) and self != Request(self.files[:1]):
+        dates = replace(self.window, limit=None)
+        if self.corpus and self != Request(self.files[:1], window=dates, exclude=self.exclude):
             raise TomCmvError(
-                "A corpus as the source keeps its text and takes new states. Give it alone, "
-                "without the options that choose or change text."
+                "A corpus as the source keeps its text. Give it alone: of the options that choose "
+                "or change text, it takes only --after, --before and --exclude."
             )
         if self.ids and self.window != Window():
             raise TomCmvError("--ids already names the posts. Drop --after, --before and --limit.")

@@ -6,12 +6,12 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from tom_cmv.corpus.card import CARD_MARK, Config, dataset_card
 from tom_cmv.corpus.manifest import (
@@ -37,6 +37,16 @@ IDS_FILE = "ids.txt"
 ROWS_PER_GROUP = 500
 
 Row = TypeVar("Row", Post, Pair)
+TableName = Literal["posts", "pairs"]
+
+
+class Contents(NamedTuple):
+    """What a corpus is written from. Each table is sorted by id, and may lack its states yet."""
+
+    threads: Iterable[Any]
+    pairs: Iterable[Any]
+    provenance: Provenance
+    id_lines: Iterable[str]
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,13 @@ class Corpus:
     manifest: Manifest
     posts: list[Post]
     pairs: list[Pair] = field(default_factory=list)
+    folders: tuple[Path, ...] = ()  # A named corpus has one for each table.
+    add_states: Callable[[], Corpus] | None = None  # A named corpus may label its posts on demand.
+
+    def contents(self) -> Contents:
+        lines = [line for folder in self.folders for line in _id_lines(folder)]
+        entries = [line for line in lines if not line.startswith("#")]
+        return Contents(self.posts, self.pairs, self.manifest, [*lines[:1], *entries])
 
 
 def is_corpus(folder: Path) -> bool:
@@ -76,10 +93,10 @@ def read_corpus(folder: Path, shown_as: str | None = None) -> Corpus:
             f"The corpus {name} is damaged ({first_line(error)}). "
             "Build it again with `tom-cmv build`."
         ) from error
-    return Corpus(manifest, posts, pairs)
+    return Corpus(manifest, posts, pairs, (folder,))
 
 
-def read_id_lines(folder: Path) -> list[str]:
+def _id_lines(folder: Path) -> list[str]:
     try:
         return (folder / IDS_FILE).read_text(encoding="utf-8").splitlines(keepends=True)
     except (OSError, ValueError) as error:
@@ -98,14 +115,10 @@ def check_destination(folder: Path) -> None:
 
 
 def write_corpus(
-    folder: Path,
-    posts: Iterable[Post],
-    id_lines: Iterable[str],
-    provenance: Provenance,
-    classifiers: dict[str, str],
-    pairs: Iterable[Pair] = (),
+    folder: Path, contents: Contents, classifiers: dict[str, str], name: str | None = None
 ) -> Manifest:
-    """Writes posts and pairs, each sorted by id. `folder` is not touched until all is whole."""
+    """`folder` is not touched until all is whole. It names the corpus, unless `name` does."""
+    posts, pairs, provenance, id_lines = contents
     check_destination(folder)
     folder = folder.resolve()
     with _staging(folder) as staging:
@@ -117,13 +130,13 @@ def write_corpus(
         dates = post_dates | pair_dates
         known = sorted(date for date in dates.values() if date is not None)
         window = provenance.window.model_copy(update={"undated_posts": len(dates) - len(known)})
-        if known:
-            window.first_post, window.last_post = iso(known[0]), iso(known[-1])
-        origin = {name: getattr(provenance, name) for name in Provenance.model_fields}
+        window.first_post = iso(known[0]) if known else None
+        window.last_post = iso(known[-1]) if known else None
+        origin = {key: getattr(provenance, key) for key in Provenance.model_fields}
         origin["window"] = window
         manifest = Manifest(
             **origin,
-            name=folder.name,
+            name=name or folder.name,
             built_with=this_version(),
             classifiers=classifiers,
             text_hash=hashes.text.hexdigest(),
@@ -131,15 +144,15 @@ def write_corpus(
             pairs_hash=pair_hashes.text.hexdigest() if pair_dates else None,
             pairs_states_hash=pair_hashes.states.hexdigest() if pair_dates else None,
         )
-        configs = [Config(name, path, _sha256(staging / path)) for name, path in tables.items()]
+        configs = [Config(key, path, _sha256(staging / path)) for key, path in tables.items()]
         texts = {
             CARD_FILE: dataset_card(manifest, configs),
             MANIFEST_FILE: manifest.model_dump_json(indent=2) + "\n",
         }
         if not manifest.model_written:
             texts[".gitignore"] = "# Reddit's text stays out of git.\n*\n"
-        for name, text in texts.items():
-            (staging / name).write_text(text, encoding="utf-8")
+        for file_name, text in texts.items():
+            (staging / file_name).write_text(text, encoding="utf-8")
         with (staging / IDS_FILE).open("w", encoding="utf-8") as file:
             file.writelines(id_lines)
         _move_into_place(staging, folder, [*tables.values(), IDS_FILE, *texts])

@@ -39,6 +39,8 @@ def with_differing_posts_apart(runs: Sequence[Run], reporter: Reporter) -> list[
             _agreeing(posts[a], posts[b]),
             "pairs" if runs[0].kind == "changed_view" else "posts",
         )
+        if a[0] == b[0] and same == len(posts[a].keys() & posts[b].keys()):
+            continue  # This is one corpus, before and after its states were added.
         reporter.notice(
             f"The corpora {names[a]} and {names[b]} differ, so their runs are compared on the "
             f"{same:,} {unit} that are the same in both, of {len(posts[a]):,} and "

@@ -31,7 +31,7 @@ def read_studies(
     paths: Sequence[LogPath], reporter: Reporter, need_scores: bool = True
 ) -> list[Study]:
     """By kind, the largest first. Where scores are not needed, the replies are, so files of scores
-    are not read. Nor do signatures or other corpora matter then."""
+    are not read. Signatures do not matter then, and corpora must have the same text."""
     shared = [path for path in paths if need_scores and _is_score_file(path)]
     runs = [run for path in dict.fromkeys(shared) for run in read_score_file(Path(str(path)))]
     runs += _runs_of_logs(find_logs(path for path in paths if path not in shared), reporter)
@@ -79,13 +79,14 @@ def _is_usable(run: Run, need_scores: bool, reporter: Reporter) -> bool:
 
 
 def _comparable(runs: Sequence[Run], by_scores: bool) -> list[list[Run]]:
-    overlapping = overlapping_corpora(runs) if by_scores else set()
+    overlapping = overlapping_corpora(runs)
 
     def can_compare(a: Run, b: Run) -> bool:
         corpora = frozenset((corpus_key(a), corpus_key(b)))
         shared = a.signatures.keys() & b.signatures.keys() if by_scores else ()
         return (
-            (len(corpora) == 1 or corpora in overlapping)
+            corpora in overlapping
+            and (by_scores or a.corpus["text_hash"] == b.corpus["text_hash"])
             and (a.kind, a.template_hash, a.task_version)
             == (b.kind, b.template_hash, b.task_version)
             and all(a.signatures[name] == b.signatures[name] for name in shared)

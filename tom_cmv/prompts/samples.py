@@ -9,11 +9,13 @@ from typing import Any
 
 from inspect_ai.dataset import MemoryDataset, Sample
 
+from tom_cmv.corpus.manifest import PLACEBO_BY_TABLE
 from tom_cmv.corpus.store import Corpus
 from tom_cmv.prompts.conditions import CONDITIONS, Condition, States, digest_of_definition
 from tom_cmv.prompts.custom import ConditionRequest
 from tom_cmv.prompts.shuffle import other_posts
 from tom_cmv.prompts.template import FIVE_REPLIES, TWO_REPLIES, Template, load_template
+from tom_cmv.running.order import in_fixed_order, order_name
 from tom_cmv.runtime.errors import TomCmvError
 from tom_cmv.runtime.notices import notify_once
 from tom_cmv.states.reader import MentalStates
@@ -38,6 +40,7 @@ class Questions:
             "condition": self.condition.name,
             **({"condition_definition": definition} if definition else {}),
             "template_hash": self.template.hash,
+            "order": order_name(),
             "corpus": self.corpus,
         }
 
@@ -51,6 +54,7 @@ def about_posts(
             f"The corpus {corpus.manifest.name} has only pairs, and no post with five usable "
             "replies. Run changed_view on it, or build a corpus from whole threads."
         )
+    corpus = _with_states_if_needed(corpus, request, [post.id for post in corpus.posts])
     samples = [
         Sample(
             id=post.id,
@@ -66,12 +70,14 @@ def about_posts(
 def about_pairs(
     corpus: Corpus, request: ConditionRequest, template_file: str | None, task_version: int
 ) -> Questions:
-    template, manifest = load_template(template_file, request.name, TWO_REPLIES), corpus.manifest
+    template = load_template(template_file, request.name, TWO_REPLIES)
     if not corpus.pairs:
         raise TomCmvError(
-            f"The corpus {manifest.name} has no pairs. Build it again with `tom-cmv build`, from "
-            "the archive, from whole threads or from a pair file."
+            f"The corpus {corpus.manifest.name} has no pairs. Build it again with `tom-cmv build`, "
+            "from the archive, from whole threads or from a pair file."
         )
+    corpus = _with_states_if_needed(corpus, request, [pair.post_id for pair in corpus.pairs])
+    manifest = corpus.manifest
     samples = [
         Sample(
             id=pair.id,
@@ -113,6 +119,14 @@ def begin(condition: str, template: Template, metadata: dict[str, Any]) -> str:
     return str(block)
 
 
+def _with_states_if_needed(corpus: Corpus, request: ConditionRequest, ids: list[str]) -> Corpus:
+    if corpus.add_states is None:
+        return corpus
+    posts = posts_of(corpus)
+    needs_states = request.load({post_id: posts[post_id] for post_id in ids}).needs_states
+    return corpus.add_states() if needs_states else corpus
+
+
 def _questions(
     corpus: Corpus,
     summary: dict[str, Any],
@@ -121,9 +135,10 @@ def _questions(
     template: Template,
     task_version: int,
 ) -> Questions:
-    posts, placebos = posts_of(corpus), _placebo_states(corpus)
+    posts, samples = posts_of(corpus), in_fixed_order(samples)
     post_ids = [str((sample.metadata or {}).get("post_id", sample.id)) for sample in samples]
-    condition = request.load({post_id: posts[post_id] for post_id in post_ids})
+    placebos = _placebo_states(corpus, post_ids)
+    condition = request.load({post_id: posts[post_id] for post_id in sorted(post_ids)})
     if condition.needs_states and not corpus.manifest.has_states:
         raise _no_states(condition.name)
     if condition.needs_other_post and not placebos.keys() >= set(post_ids):
@@ -162,11 +177,14 @@ def dataset_name(corpus: Corpus) -> str:
     return corpus.manifest.name + " (model-written)" * corpus.manifest.model_written
 
 
-def _placebo_states(corpus: Corpus) -> dict[str, Mapping[str, Any]]:
-    """Dealt over the whole corpus, so that a post gets the same ones whatever the limit. The posts
+def _placebo_states(corpus: Corpus, table: list[str]) -> dict[str, Mapping[str, Any]]:
+    """Dealt over whole tables, so that a post gets the same ones whatever the limit. The posts
     of the reply table are dealt among themselves, so that adding pairs changes nothing for them."""
     posts = posts_of(corpus)
-    dealt = other_posts(posts) | other_posts(post.id for post in corpus.posts)
+    if corpus.manifest.rules.get(PLACEBO_BY_TABLE):
+        dealt = other_posts(set(table))
+    else:
+        dealt = other_posts(posts) | other_posts(post.id for post in corpus.posts)
     columns = ["id", *(field.name for field in fields(MentalStates))]
     return {
         post_id: {"placebo_states": {column: posts[other][column] for column in columns}}

@@ -10,6 +10,7 @@ from tom_cmv.metrics.base import PostText
 from tom_cmv.metrics.catalogue import METRICS
 from tom_cmv.metrics.scoring import Case, expected_seconds
 from tom_cmv.replies.parsing.lists import REPLIES
+from tom_cmv.runtime.progress import rounded_time
 
 _TYPICAL_REPLY = "words " * 49
 
@@ -19,7 +20,8 @@ def forecast(spec: EvalSpec) -> str:
     scorers = {name: options for name, options in named.items() if name in METRICS}
     options = {key: value for options in scorers.values() for key, value in options.items()}
     ids = set(spec.dataset.sample_ids or [])
-    posts = (post for post in open_corpus(spec.task_args.get("dataset")).posts if post.id in ids)
+    corpus = open_corpus(spec.task_args.get("dataset"), "posts")
+    posts = (post for post in corpus.posts if post.id in ids)
     each, once = expected_seconds(scorers, options, typical_cases(posts))
     epochs = spec.config.epochs or 1
     extra = f", and {rounded_time(once)} more, once, for new references" if once >= 60 else ""
@@ -36,9 +38,3 @@ def typical_cases(posts: Iterable[Post]) -> list[Case]:
         )
         for post in posts
     ]
-
-
-def rounded_time(seconds: float) -> str:
-    if seconds < 60:
-        return "under a minute"
-    return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.1f} h"

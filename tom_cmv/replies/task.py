@@ -35,7 +35,7 @@ def cmv_task(
 ) -> Task:
     """Everything that can be wrong with the input shows here, before the first model call."""
     request = ConditionRequest(condition) if isinstance(condition, str) else condition
-    questions = about_posts(open_corpus(dataset), request, template, TASK_VERSION)
+    questions = about_posts(open_corpus(dataset, "posts"), request, template, TASK_VERSION)
     graded = [name for name in chosen_metrics(metrics) if name in GRADED]
     model = model_being_evaluated()
     if graded and model:

@@ -1,21 +1,25 @@
 """What a run will take and what it can show, worked out before it starts."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 from tom_cmv.choices.balance import cell_of
+from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.corpus.records import Post
+from tom_cmv.corpus.store import Corpus
 from tom_cmv.harness.exchange.prompts import Prompt
 from tom_cmv.metrics.catalogue import METRICS, arguments_of
 from tom_cmv.metrics.scoring import expected_seconds
 from tom_cmv.replies.catalogue import GRADED
-from tom_cmv.replies.scoring_time import rounded_time, typical_cases
+from tom_cmv.replies.scoring_time import typical_cases
 from tom_cmv.report.document import listed
 from tom_cmv.report.power import SPREADS, smallest_gain, smallest_lead, what_pairs_can_show
 from tom_cmv.runtime.checkpoints import ROBERTA, Checkpoint
 from tom_cmv.runtime.devices import chosen_device
+from tom_cmv.runtime.progress import rounded_time
 from tom_cmv.runtime.workload import Workload, size_of
+from tom_cmv.states.reader import MentalStates
 
 BYTES_PER_TOKEN = 4.3  # Of English prose, by the tokenizers of today's models.
 TOKENS_AROUND_PROMPT = 20  # A chat template adds about so many.
@@ -115,6 +119,17 @@ class PlannedRun:
             )
         if unknown := [name for name in self.metrics if name not in SPREADS]:
             yield f"We do not know what gain {listed(unknown)} can show. The report will say."
+
+
+def with_typical_states(corpus: Corpus) -> Corpus:
+    """Every post gets the states of one sample post, to give prompts of about the right length."""
+    sample = open_corpus("sample")
+    states = {field.name: getattr(sample.posts[0], field.name) for field in fields(MentalStates)}
+    return Corpus(
+        corpus.manifest.model_copy(update={"classifiers": sample.manifest.classifiers}),
+        [replace(post, **states) for post in corpus.posts],
+        [replace(pair, **states) for pair in corpus.pairs],
+    )
 
 
 def money(amount: float) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 import anyio
 from inspect_ai.hooks import (
+    EvalSetStart,
     Hooks,
     SampleAttemptEnd,
     SampleEnd,
@@ -27,7 +28,7 @@ from tom_cmv.running.other_solvers import (
     name_of,
     solving_steps,
 )
-from tom_cmv.running.resuming import FirstInputs
+from tom_cmv.running.resuming import FirstInputs, note_earlier_attempts
 from tom_cmv.runtime.notices import logger, notify_once
 
 
@@ -43,6 +44,9 @@ def watch(
         def __init__(self) -> None:
             self._running: dict[str, RunningTask] = {}
 
+        async def on_eval_set_start(self, data: EvalSetStart) -> None:
+            await note_earlier_attempts(data.log_dir)
+
         async def on_task_start(self, data: TaskStart) -> None:
             if kind_of(data.spec) == kind:
                 spec = data.spec
@@ -50,7 +54,7 @@ def watch(
                 self._running[data.eval_id] = RunningTask(
                     Journal(spec.task_id),
                     Gate(spec, config),
-                    FirstInputs(spec.task_id),
+                    FirstInputs(spec),
                     config,
                     spec.config.time_limit,
                     [name_of(step) for step in solving_steps(data.plan)],

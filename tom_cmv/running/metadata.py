@@ -7,7 +7,7 @@ from typing import Any
 from inspect_ai.log import EvalSpec
 
 BENCHMARK = "tom-cmv"
-LOG_FORMAT_VERSION = 1
+LOG_FORMAT_VERSION = 2
 FIRST_KIND = "five_replies"  # Logs that name no kind were written when this was the only one.
 TEMPLATE = "the template"
 

@@ -19,7 +19,7 @@ from tom_cmv.runtime.errors import TomCmvError
 from tom_cmv.runtime.notices import notify_once
 from tom_cmv.runtime.paths import cache_folder
 
-KINDS = ("encodings", "scores", "emotions", "runs")
+KINDS = ("encodings", "scores", "states", "emotions", "runs")
 DEFAULT_GIGABYTES = 8.0
 _SHARE_BETWEEN_TRIMS = 0.05
 

@@ -1,9 +1,83 @@
-"""How long work tells its caller where it stands."""
+"""How long work says where it stands. Text from files is never read as markup or as codes."""
 
-from typing import Protocol
+import re
+import time
+from datetime import timedelta
+from typing import Protocol, Self
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TaskID,
+    TextColumn,
+    TimeRemainingColumn,
+)
+
+SECONDS_BETWEEN_LINES = 30
+BARS_SHOWN = 4
 
 
 class Reporter(Protocol):
     def progress(self, stage: str, done: int, total: int | None) -> None: ...
 
     def notice(self, message: str) -> None: ...
+
+
+def console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def printable(text: str) -> str:
+    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
+
+
+class ProgressDisplay:
+    """Bars in a terminal; in a log file, a line now and then."""
+
+    def __init__(self) -> None:
+        self._bars = Progress(
+            TextColumn("{task.description}"),
+            BarColumn(),
+            MofNCompleteColumn(),
+            TimeRemainingColumn(elapsed_when_finished=True),
+            console=console(stderr=True),
+            speed_estimate_period=120,
+        )
+        self._stages: dict[str, TaskID] = {}
+        self._last_line = time.monotonic()
+        self.notices: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._bars.stop()
+
+    def progress(self, stage: str, done: int, total: int | None) -> None:
+        if stage not in self._stages:
+            self._bars.start()
+            self._stages[stage] = self._bars.add_task(stage, total=total)
+        self._bars.update(self._stages[stage], completed=done, total=total)
+        for earlier in self._bars.tasks[:-BARS_SHOWN]:
+            self._bars.update(earlier.id, visible=not earlier.finished)
+        is_due = time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES
+        if is_due and not self._bars.console.is_terminal:
+            self._last_line = time.monotonic()
+            left = self._bars.tasks[self._stages[stage]].time_remaining
+            estimate = "" if left is None else f" of {total:,}, {timedelta(seconds=left)} left"
+            self._print(f"{stage}: {done:,}{estimate}")
+
+    def notice(self, message: str) -> None:
+        self.notices.append(message)
+        self._print(message)
+
+    def _print(self, message: str) -> None:
+        self._bars.console.print(printable(message), soft_wrap=True)
+
+
+def rounded_time(seconds: float) -> str:
+    if seconds < 60:
+        return "under a minute"
+    return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.1f} h"

@@ -4,9 +4,10 @@ import functools
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from tom_cmv.runtime.cache import DiskCache
-from tom_cmv.runtime.checkpoints import Checkpoint
+from tom_cmv.runtime.checkpoints import Checkpoint, digest_of
 from tom_cmv.runtime.progress import Reporter
 from tom_cmv.runtime.text import well_formed
 from tom_cmv.states.adapter import ADAPTERS, adapter_identity
@@ -32,19 +33,41 @@ class StateReader:
     """Uses the package's adapters, unless given a Hub id or folder for either classifier."""
 
     def __init__(self, emotion_model: str | None = None, intent_model: str | None = None) -> None:
-        self._emotion = Classifier(Checkpoint.named(emotion_model or str(ADAPTERS / "emotion")))
-        check_emotion_labels(self._emotion)
-        self._intent = Classifier(Checkpoint.named(intent_model or str(ADAPTERS / "intent")))
-        check_intent_labels(self._intent)
-        self.classifiers = {"emotion": self._emotion.identity, "intent": self._intent.identity}
+        self._models = {"emotion": emotion_model, "intent": intent_model}
+
+    @functools.cached_property
+    def classifiers(self) -> dict[str, str]:
+        """The adapters are known without loading them, which would take torch."""
+        return {
+            name: self._loaded[name].identity if model else adapter_identity(ADAPTERS / name)
+            for name, model in self._models.items()
+        }
+
+    @property
+    def identity(self) -> str:
+        """All that a post's states depend on besides its text."""
+        code = Path(__file__).parent
+        return f"{self.classifiers} {digest_of([*code.glob('*.py'), *code.glob('*.txt')])}"
+
+    def load(self) -> None:
+        check_emotion_labels(self._loaded["emotion"])
+        check_intent_labels(self._loaded["intent"])
+
+    @functools.cached_property
+    def _loaded(self) -> dict[str, Classifier]:
+        return {
+            name: Classifier(Checkpoint.named(model or str(ADAPTERS / name)))
+            for name, model in self._models.items()
+        }
 
     def read(self, title: str, body: str) -> MentalStates:
         return self.read_many([(title, body)])[0]
 
     def read_many(self, posts: Sequence[tuple[str, str]]) -> list[MentalStates]:
         """Each post is a title and a body. Their passages share batches, which is faster."""
+        self.load()
         titles, bodies = [_prose(title) for title, _ in posts], [_prose(body) for _, body in posts]
-        emotions = read_emotions(self._emotion, titles, bodies)
+        emotions = read_emotions(self._loaded["emotion"], titles, bodies)
         return [
             MentalStates(
                 sentiment=emotion.sentiment,
@@ -55,7 +78,7 @@ class StateReader:
                 intent_phrases=intent.phrases,
             )
             for emotion, intent in zip(
-                emotions, read_intents(self._intent, titles, bodies), strict=True
+                emotions, read_intents(self._loaded["intent"], titles, bodies), strict=True
             )
         ]
 

@@ -23,7 +23,7 @@ def is_conversations(value: Fields) -> bool:
     first = next(iter(value.values()), None)
     if not isinstance(first, dict) or "id" in first:
         return False
-    is_titled = "title" in _flat(first) or "op-title" in _flat(first)
+    is_titled = "title" in flattened(first) or "op-title" in flattened(first)
     # A scraper's file can open with a post too, but it has a list of comments beside it.
     return is_titled and not any(isinstance(other, list) for other in value.values())
 
@@ -34,10 +34,11 @@ class ConvoKit:
     def __init__(self) -> None:
         self._titles: dict[str, Submission] = {}
         self._openings: list[Submission] = []
+        self._first_replies: dict[str, int] = {}
 
     def add_conversations(self, conversations: dict[str, Any]) -> None:
         for key, conversation in conversations.items():
-            meta = _flat(conversation) if isinstance(conversation, dict) else {}
+            meta = flattened(conversation) if isinstance(conversation, dict) else {}
             self._titles[bare_id(key)] = submission_from(
                 {
                     **meta,
@@ -51,7 +52,7 @@ class ConvoKit:
 
     def add_utterance(self, utterance: Fields) -> list[Comment]:
         fields = {
-            **_flat(utterance),
+            **flattened(utterance),
             "link_id": utterance.get("conversation_id", utterance.get("root")),
             "parent_id": utterance.get("reply-to", utterance.get("reply_to")),
             "author": utterance.get("speaker", utterance.get("user")),
@@ -60,7 +61,11 @@ class ConvoKit:
             "selftext": utterance["text"],
         }
         if bare_id(fields.get("id")) != bare_id(fields["link_id"], "post id"):
-            return [comment_from(fields)]
+            comment = comment_from(fields)
+            if (time := comment.created_utc) is not None:
+                earliest = self._first_replies.get(comment.post_id, time)
+                self._first_replies[comment.post_id] = min(earliest, time)
+            return [comment]
         self._openings.append(submission_from(fields))
         return []
 
@@ -72,11 +77,13 @@ class ConvoKit:
             )
         for opening in self._openings:
             about = self._titles.get(opening.id, opening)
+            # winning-args-corpus does not date its posts, whose replies follow them closely.
+            dates = opening.created_utc, about.created_utc, self._first_replies.get(opening.id)
             yield opening._replace(
                 title=about.title,
                 body=about.body or opening.body,
                 author=opening.author or about.author,
-                created_utc=opening.created_utc or about.created_utc,
+                created_utc=next(filter(None, dates), None),
                 flair=opening.flair or about.flair,
                 by_moderator=opening.by_moderator or about.by_moderator,
             )
@@ -84,6 +91,6 @@ class ConvoKit:
         yield from (post for post in self._titles.values() if post.body and post.id not in opened)
 
 
-def _flat(item: Fields) -> dict[str, Any]:
+def flattened(item: Fields) -> dict[str, Any]:
     meta = item.get("meta")
     return {**meta, **item} if isinstance(meta, dict) else dict(item)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from tom_cmv.choices import task as changed_view
-from tom_cmv.corpus.store import Corpus
+from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.harness.exchange.answers import Answer
-from tom_cmv.harness.exchange.prompts import PAIR_PREFIX, Prompt, PromptFiles, prompts_of
+from tom_cmv.harness.exchange.prompts import PAIR_PREFIX, TABLES, Prompt, PromptFiles, prompts_of
 from tom_cmv.prompts.conditions import OUR_NAMES
 from tom_cmv.replies import task as five_replies
 from tom_cmv.runtime.errors import TomCmvError
@@ -27,14 +27,14 @@ class Answered:
 
 def match(
     answers: Sequence[Answer],
-    corpus: Corpus,
     files: PromptFiles,
     model: str | None,
     reporter: Reporter,
 ) -> list[Answered]:
     asked = _asked(answers, [*OUR_NAMES, *([files.custom.name] if files.custom else [])])
+    corpora = {kind: open_corpus(files.dataset, TABLES[kind]) for kind in dict(asked)}
     prompts = {
-        (kind, name): prompts_of(corpus, kind, files.request(name), files.template)
+        (kind, name): prompts_of(corpora[kind], kind, files.request(name), files.template)
         for kind, name in asked
     }
     by_id = {prompt.id: prompt for group in prompts.values() for prompt in group}

@@ -9,7 +9,7 @@ from inspect_ai.dataset import Sample
 
 from tom_cmv.choices import orders
 from tom_cmv.choices import task as changed_view
-from tom_cmv.corpus.store import Corpus
+from tom_cmv.corpus.store import Corpus, TableName
 from tom_cmv.prompts.conditions import FROM_STATES_FILE, PAPER_CONDITIONS, typed_names
 from tom_cmv.prompts.custom import ConditionRequest
 from tom_cmv.prompts.samples import Questions, about_pairs, about_posts, begin
@@ -17,6 +17,7 @@ from tom_cmv.replies import task as five_replies
 from tom_cmv.running.settings import TEMPERATURE
 
 PAIR_PREFIX = "pair-"
+TABLES: dict[str, TableName] = {five_replies.KIND: "posts", changed_view.KIND: "pairs"}
 
 
 class PromptFiles(NamedTuple):

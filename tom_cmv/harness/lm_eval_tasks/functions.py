@@ -49,15 +49,12 @@ def load_posts(
     """The arguments come from --metadata, mixed with the model's own, which has a `device` too."""
     known = {option for taken in OPTIONS.values() for option in taken} - {"device"}
     options = {key: metadata[key] for key in known & metadata.keys()} | {"device": scoring_device}
-    corpus = open_corpus(dataset)
-    prompts = prompts_of(corpus, KIND, ConditionRequest(condition), template)
+    prompts = prompts_of(open_corpus(dataset, "posts"), KIND, ConditionRequest(condition), template)
     selection = select_metrics(metrics, options)
     for name, reason in selection.left_out.items():
         notify_once(f"This run goes on without {name}. {reason}")
     about = {
-        "corpus": corpus.manifest.model_dump(
-            include={"name", "text_hash", "states_hash", "model_written"}
-        ),
+        "corpus": (prompts[0].sample.metadata or {})["corpus"],
         "template_hash": prompts[0].questions.template.hash,
         "signatures": {metric.name: str(metric.signature) for metric in selection.metrics},
         "options": options,
@@ -65,11 +62,13 @@ def load_posts(
     notify_once(f"lm-eval's results will not hold this, so keep it with them: {json.dumps(about)}")
     docs = [
         {
-            **{key: getattr(post, key) for key in ("id", "title", "body", "references")},
+            "id": prompt.sample.id,
+            **{key: (prompt.sample.metadata or {})[key] for key in ("title", "body")},
+            "references": prompt.sample.target,
             "prompt": prompt.text,
             "about": json.dumps(about),
         }
-        for post, prompt in zip(corpus.posts, prompts, strict=True)
+        for prompt in prompts
     ]
     return {"test": Dataset.from_list(docs)}
 

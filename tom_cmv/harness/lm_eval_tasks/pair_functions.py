@@ -40,7 +40,7 @@ def load_pairs(**metadata: Any) -> dict[str, Dataset]:
     """The arguments come from --metadata, mixed with the model's own."""
     request = requested_condition(*map(metadata.get, ("condition", "name", "block", "states")))
     prompts = prompts_of(
-        open_corpus(metadata.get("dataset")), KIND, request, metadata.get("template")
+        open_corpus(metadata.get("dataset"), "pairs"), KIND, request, metadata.get("template")
     )
     about = json.dumps(prompts[0].questions.metadata)
     notify_once(f"lm-eval's results will not hold this, so keep it with them: {about}")

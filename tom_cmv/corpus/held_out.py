@@ -1,0 +1,51 @@
+"""The 542 posts that Tan et al. held out, with their mental states and without their text."""
+
+import functools
+import hashlib
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from tom_cmv.states.reader import MentalStates
+
+STATES_FILE = Path(__file__).with_name("held_out_states.jsonl")
+
+
+class HeldOutPost(BaseModel):
+    """A line of that file. A phrase is its start and end in `whole_text`."""
+
+    id: str
+    digest: str
+    classifiers: dict[str, str]
+    sentiment: str
+    title_emotion: str
+    body_emotion: str
+    emotion_phrases: list[tuple[int, int]]
+    intent: str
+    intent_phrases: list[tuple[int, int]]
+
+    def states(self, title: str, body: str) -> MentalStates:
+        text = whole_text(title, body)
+        return MentalStates(
+            sentiment=self.sentiment,
+            title_emotion=self.title_emotion,
+            body_emotion=self.body_emotion,
+            emotion_phrases=[text[start:end] for start, end in self.emotion_phrases],
+            intent=self.intent,
+            intent_phrases=[text[start:end] for start, end in self.intent_phrases],
+        )
+
+
+@functools.cache
+def held_out_posts(path: Path = STATES_FILE) -> dict[str, HeldOutPost]:
+    """The keys are the posts' digests."""
+    posts = map(HeldOutPost.model_validate_json, path.read_bytes().splitlines())
+    return {post.digest: post for post in posts}
+
+
+def whole_text(title: str, body: str) -> str:
+    return f"{title}\n\n{body}"
+
+
+def post_digest(title: str, body: str) -> str:
+    return hashlib.sha256(whole_text(title, body).encode()).hexdigest()[:16]

@@ -1,0 +1,137 @@
+"""The corpora that have a name. Each table is built by itself, on its first use.
+
+Their contents are frozen: rules that would change them need a new name.
+"""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tom_cmv.corpus.gather import Gathered, gather_files, select_threads
+from tom_cmv.corpus.id_list import digest
+from tom_cmv.corpus.labelling import NO_STATES, store_with_states
+from tom_cmv.corpus.manifest import PLACEBO_BY_TABLE, Hashes
+from tom_cmv.corpus.published import (
+    PAIR_FILE,
+    THREADS_FILE,
+    fetch,
+    other_copies,
+    wrong_bytes,
+)
+from tom_cmv.corpus.records import GivenPair, Pair
+from tom_cmv.corpus.request import TEST_SET, TRAINING_SET, Request
+from tom_cmv.corpus.sources.winning_args import winning_args
+from tom_cmv.corpus.store import Corpus, TableName, read_corpus
+from tom_cmv.runtime.errors import TomCmvError, first_line
+from tom_cmv.runtime.paths import data_folder
+from tom_cmv.runtime.progress import ProgressDisplay, Reporter
+from tom_cmv.states.reader import StateReader
+
+TEST_PAIRS_HASH = "60bdb97bf71b"
+
+
+def open_named(name: str, tables: Sequence[TableName], with_states: bool = False) -> Corpus:
+    """The training set has no states unless asked, even once they are here, so that a run which
+    began without them can be resumed."""
+    with_states |= name == TEST_SET
+    first, *others = (_table(name, table, with_states) for table in tables)
+    corpus = _joined(first, others[0]) if others else first
+    add_states = None if with_states else partial(open_named, name, tables, True)
+    return replace(corpus, add_states=add_states)
+
+
+def shown_name(name: str) -> str:
+    """A corpus from another copy of a file may differ, so it never has the standard name."""
+    return f"{name}-copy-{digest(*other_copies())}" if other_copies() else name
+
+
+def _table(name: str, table: TableName, with_states: bool) -> Corpus:
+    home = data_folder() / "corpora" / shown_name(name)
+    folder = home / (table if with_states else f"{table}-without-states")
+    if not folder.exists():
+        with ProgressDisplay() as display, _alone_in(home, display):
+            if not folder.exists():  # Another process may have built it meanwhile.
+                contents = _gather(name, table, display).contents()
+                contents.provenance.rules[PLACEBO_BY_TABLE] = True
+                reader = StateReader() if with_states else None
+                store_with_states(contents, reader, folder, display, home.name)
+    try:
+        return read_corpus(folder)
+    except TomCmvError as error:
+        raise TomCmvError(
+            f"Cannot open {folder} ({first_line(error.__cause__ or error)}). Delete that folder, "
+            "and it is built again."
+        ) from error
+
+
+@contextmanager
+def _alone_in(home: Path, reporter: Reporter) -> Iterator[None]:
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(home / "lock")
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            reporter.notice(f"Waiting for another command that is building {home.name}.")
+            held = lock.acquire()
+        with held:
+            for left_by_a_kill in home.glob(".tom-cmv-*"):
+                shutil.rmtree(left_by_a_kill)
+            yield
+    except OSError as error:
+        raise TomCmvError(
+            f"Cannot build {home.name} in {data_folder()} ({error.strerror or first_line(error)}). "
+            "Free some space, or set TOM_CMV_HOME to another folder."
+        ) from error
+
+
+def _gather(name: str, table: TableName, reporter: Reporter) -> Gathered:
+    if (name, table) == (TEST_SET, "pairs"):
+        return _test_pairs(reporter)
+    checksum = fetch(THREADS_FILE, reporter)
+    if checksum not in (THREADS_FILE.checksum, *other_copies()):
+        raise wrong_bytes(THREADS_FILE, checksum)
+    records = winning_args(THREADS_FILE.path, name == TRAINING_SET, reporter)
+    if table == "pairs":
+        records = (r if isinstance(r, GivenPair) else r._replace(pairs_only=True) for r in records)
+    else:
+        records = (record for record in records if not isinstance(record, GivenPair))
+    return select_threads(records, THREADS_FILE.name, Request(), reporter)
+
+
+def _test_pairs(reporter: Reporter) -> Gathered:
+    """The pair file is packed anew by some of those who keep it, so the pairs decide."""
+    checksum = fetch(PAIR_FILE, reporter)
+    if checksum in other_copies():
+        return gather_files(Request((PAIR_FILE.path,)), reporter)
+    try:
+        gathered, hashes = gather_files(Request((PAIR_FILE.path,)), reporter), Hashes()
+        for pair in gathered.pairs:
+            hashes.add(Pair(**vars(pair), **NO_STATES))
+        if gathered.threads or not hashes.text.hexdigest().startswith(TEST_PAIRS_HASH):
+            raise TomCmvError(f"This tom-cmv does not give the pairs of {TEST_SET}. Reinstall it.")
+    except TomCmvError as error:
+        if checksum == PAIR_FILE.checksum:
+            raise
+        raise wrong_bytes(PAIR_FILE, checksum) from error
+    return gathered
+
+
+def _joined(posts: Corpus, pairs: Corpus) -> Corpus:
+    windows = posts.manifest.window, pairs.manifest.window
+    dates = sorted(filter(None, (date for w in windows for date in (w.first_post, w.last_post))))
+    changes = {
+        **{
+            key: getattr(pairs.manifest, key)
+            for key in ("pairs", "pairs_hash", "pairs_states_hash")
+        },
+        "source": ", ".join(dict.fromkeys((posts.manifest.source, pairs.manifest.source))),
+        "window": windows[0].model_copy(update={"first_post": dates[0], "last_post": dates[-1]}),
+    }
+    manifest = posts.manifest.model_copy(update=changes)
+    return Corpus(manifest, posts.posts, pairs.pairs, posts.folders + pairs.folders)

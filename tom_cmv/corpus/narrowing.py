@@ -1,0 +1,79 @@
+"""Leaves posts out of both tables: those of another corpus, and those outside some dates."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import chain
+
+from tom_cmv.corpus.held_out import held_out_posts, post_digest
+from tom_cmv.corpus.id_list import without_posts
+from tom_cmv.corpus.labelling import posts_in
+from tom_cmv.corpus.locate import open_corpus
+from tom_cmv.corpus.manifest import Tally
+from tom_cmv.corpus.named import shown_name
+from tom_cmv.corpus.request import TEST_SET
+from tom_cmv.corpus.rules import CommentRule, PostRule
+from tom_cmv.corpus.spool import Spool
+from tom_cmv.corpus.store import Contents
+from tom_cmv.corpus.window import Window
+from tom_cmv.runtime.errors import TomCmvError
+
+EXCLUDED = "in an excluded corpus"
+
+
+def marks_of(datasets: Sequence[str]) -> set[str]:
+    """The ids of their posts, and digests of their texts, since a file may have no real ids."""
+    marks: set[str] = set()
+    for dataset in datasets:
+        if dataset == shown_name(dataset) == TEST_SET:  # These are known with no download.
+            marks.update(*((post.id, post.digest) for post in held_out_posts().values()))
+        else:
+            corpus = open_corpus(dataset)
+            posts = posts_in(corpus.posts, corpus.pairs)
+            marks.update(*((post_id, post_digest(*text)) for post_id, text in posts))
+    return marks
+
+
+def narrowed(contents: Contents, excluded: Collection[str], window: Window) -> Contents:
+    if not excluded and window == Window():
+        return contents
+    threads, pairs, provenance = contents.threads, contents.pairs, contents.provenance
+    # The tables may date a post a little differently, and it must not fall on both sides.
+    dates = {pair.post_id: pair.created_utc for pair in pairs}
+    dates |= {thread.id: thread.created_utc for thread in threads}
+    rules = {key: PostRule.WINDOW.value for key, date in dates.items() if not window.holds(date)}
+    for post_id, text in posts_in(threads, pairs):
+        if post_id in excluded or post_digest(*text) in excluded:
+            rules.setdefault(post_id, EXCLUDED)
+    if rules.keys() == dates.keys():
+        raise TomCmvError(
+            f"No corpus was written, since every post is {' or '.join(sorted({*rules.values()}))}. "
+            "Give other threads, other dates or another --exclude."
+        )
+
+    shown = [EXCLUDED] if excluded else []
+    replies = sum(len(t.references + t.extra_replies) for t in threads if t.id in rules)
+    asked = window.as_dates().model_dump(include={"after", "before"}, exclude_none=True)
+    provenance = provenance.model_copy(
+        update={
+            "posts": _less(provenance.posts, shown, Counter(rules.get(t.id) for t in threads)),
+            "comments": _less(
+                provenance.comments, [], Counter({CommentRule.POST_DROPPED: replies})
+            ),
+            "pairs": provenance.pairs
+            and _less(provenance.pairs, shown, Counter(rules.get(p.post_id) for p in pairs)),
+            "window": provenance.window.model_copy(update=asked),
+        }
+    )
+    return Contents(
+        Spool((thread.id, thread) for thread in threads if thread.id not in rules),
+        Spool((pair.id, pair) for pair in pairs if pair.post_id not in rules),
+        provenance,
+        without_posts(contents.id_lines, rules, provenance),
+    )
+
+
+def _less(tally: Tally, shown: Sequence[str], dropped: Counter[str | None]) -> Tally:
+    """The rules in `shown` get a row even if they dropped nothing."""
+    rules = dict.fromkeys(chain(tally.dropped, shown, filter(None, dropped)))
+    counts = {rule: tally.dropped.get(rule, 0) + dropped[rule] for rule in rules}
+    return Tally(read=tally.read, dropped=counts)
