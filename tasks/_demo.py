@@ -12,14 +12,21 @@ from inspect_ai.log import EvalLog
 from tom_cmv.cli.main import main as tom_cmv
 
 CONDITIONS = ("baseline", "combined")
-# With the real prompt, a model this small talks on and seldom names a letter.
-SHORT_PROMPT = str(Path(__file__).with_name("_demo_prompt.txt"))
+# With the real prompts, a model this small talks on, and seldom gets to its replies or its letter.
+REPLIES_PROMPT, PAIR_PROMPT = (
+    str(Path(__file__).with_name(f"_demo_{name}_prompt.txt")) for name in ("replies", "pair")
+)
 # For each task: its names, its options, its number of samples, and the tokens of an answer.
 TASKS = {
-    "Five replies": ("cmv_tom.py@{}", {"metrics": "rouge_l,bertscore"}, 3, 400),
+    "Five replies": (
+        "cmv_tom.py@{}",
+        {"metrics": "rouge_l,bertscore", "template": REPLIES_PROMPT},
+        5,
+        250,
+    ),
     "Which reply changed the view?": (
         "cmv_changed_view.py@changed_view_{}",
-        {"template": SHORT_PROMPT},
+        {"template": PAIR_PROMPT},
         16,
         32,
     ),
@@ -45,6 +52,13 @@ def main(model: str, folder: str = "demo") -> None:
         # Inspect itself reports success even when a task fails.
         if failed := [log.eval.task for log in logs if not _succeeded(log)]:
             sys.exit(f"The demo failed in: {', '.join(failed)}. The cause is printed above.")
+        scores = [sample.scores or {} for log in logs for sample in log.samples or []]
+        replies = [by_name["replies"].value for by_name in scores if "replies" in by_name]
+        if replies.count(0) > len(replies) / 2:
+            sys.exit(
+                f"The demo failed: {replies.count(0)} of {len(replies)} completions have no "
+                "replies, so there is nothing to compare. Try another DEMO_MODEL."
+            )
 
     print("\nStep 3 of 3. The report", flush=True)
     tom_cmv(["report", *(log.location for log in logs), "--quick", "--out", f"{folder}/report"])

@@ -4,7 +4,7 @@
     inspect eval tasks/cmv_changed_view.py@changed_view_combined --model MODEL    # one
 
 Options, each given as `-T name=value`:
-    dataset   a corpus folder, a Hub id or `sample`; by default, the one `tom-cmv build` saved
+    dataset   a folder, a Hub id, tan2016, tan2016-train or sample; by default yours, or tan2016
     template  your own prompt file, with {title}, {body}, {mental_states}, {reply_a} and {reply_b}
 """
 

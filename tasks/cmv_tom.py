@@ -4,7 +4,7 @@
     inspect eval tasks/cmv_tom.py@combined --model MODEL    # one
 
 Options, each given as `-T name=value`:
-    dataset   a corpus folder, a Hub id or `sample`; by default, the one `tom-cmv build` saved
+    dataset   a folder, a Hub id, tan2016, tan2016-train or sample; by default yours, or tan2016
     metrics   names with commas between; by default rouge_l,bleurt,bertscore,moverscore,beyond_post
               same_point, the one that judges the arguments, needs --model-role grader=MODEL
     template  your own prompt file, with {title}, {body} and {mental_states}

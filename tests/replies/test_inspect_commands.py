@@ -23,6 +23,7 @@ CHEAP = ("-T", "dataset=sample", "-T", "metrics=rouge_l")
 @pytest.fixture
 def server(monkeypatch):
     state = SimpleNamespace(prompts=[], failing_calls=set(), hanging_calls=set())
+    state.completion = f"Replies:\n{numbered(REPLIES)}"
 
     def answer(request):
         state.prompts.append(json.loads(request.body)["messages"][0]["content"])
@@ -30,7 +31,7 @@ def server(monkeypatch):
             time.sleep(60)
         if len(state.prompts) in state.failing_calls:
             return 401, {}, {"error": {"message": "Not now"}}
-        return 200, {}, chat_completion(f"Replies:\n{numbered(REPLIES)}")
+        return 200, {}, chat_completion(state.completion)
 
     with loopback(answer) as address:
         monkeypatch.setenv("LOCAL_BASE_URL", address)
@@ -158,6 +159,12 @@ def test_the_demo_fails_when_a_task_fails(server, tmp_path):
     ran = run("python", "tasks/_demo.py", MODEL[1], tmp_path / "demo")
     assert ran.returncode != 0 and "The demo failed in: " in ran.stderr
     assert not (tmp_path / "demo" / "report").exists()
+
+
+def test_the_demo_fails_when_most_completions_have_no_replies(server, tmp_path):
+    server.completion = "That is an interesting view."
+    ran = run("python", "tasks/_demo.py", MODEL[1], tmp_path / "demo")
+    assert ran.returncode != 0 and "10 of 10 completions have no replies" in ran.stderr
 
 
 def test_a_real_model_end_to_end(tmp_path):

@@ -12,7 +12,7 @@ def ours(tmp_path_factory):
 
 
 def test_a_gain_that_only_the_correction_rejects_is_not_called_no_difference(ours):
-    replies, _ = ours.studies
+    (replies,) = ours.studies
     gain = only(replies["comparisons"], kind="baseline", condition="combined", metric="bertscore")
     assert gain["p"] < 0.05 < gain["p_family"]
     sentence = replies["answer"][1]
@@ -23,7 +23,7 @@ def test_a_gain_that_only_the_correction_rejects_is_not_called_no_difference(our
 def test_the_results_page_gives_every_mean_and_interval(ours):
     lines = (ROOT / "docs" / "results.md").read_text("utf-8").splitlines()
     scores = [score for study in ours.studies for score in study["scores"]]
-    assert len(scores) == 5 * 4 + 2 * 2 * 2
+    assert len(scores) == 5 * 4
     for score in scores:
         size = score["model"].split("-")[-2]
         rows = [line for line in lines if line.startswith(f"| {size} | `{score['condition']}` |")]

@@ -40,8 +40,8 @@ def main() -> None:
 
     \b
     Example:
-        tom-cmv build
-        inspect eval tom_cmv/combined --model MODEL
+        tom-cmv estimate --task changed_view --conditions baseline --price 2.5 10
+        inspect eval tom_cmv/changed_view --model MODEL
         tom-cmv report logs --out report
     """
     _load_dotenv()
