@@ -61,6 +61,9 @@ class Sheet:
         self.high = self.scale.typed(max(self.scale.labels))
         self.low = self.scale.typed(min(self.scale.labels))
 
+    def label(self, answer):
+        return self.scale.labels[self.scale.read(answer)].capitalize()
+
     def answers(self, page):
         """What the page saves, in the sheet's order, up to the last answer."""
         by_id = saved(page, self.study.folder.parent / "saved.csv")
@@ -152,13 +155,13 @@ def test_a_double_tap_is_one_answer_where_taps_are_not_counted(sheet, browser):
 
 def test_a_key_held_on_a_button_is_one_answer(sheet, browser):
     page = opened(browser, sheet.path)
-    press(page, *sheet.low[0] * 3, *["ArrowLeft"] * 3)
+    press(page, sheet.low[0])
     page.focus(f"#answer-{sheet.high}")
     for key in ("Enter", "Space"):
         for _ in range(20):
             page.keyboard.down(key)
         page.keyboard.up(key)
-    assert sheet.answers(page) == [sheet.high, sheet.high, sheet.low]
+    assert sheet.answers(page) == [sheet.low, sheet.high, sheet.high]
 
 
 def test_two_tabs_agree(sheet, browser):
@@ -204,8 +207,8 @@ def test_the_rater_chooses_where_a_file_differs(sheet, browser):
 
     sheet.load(page, newer)
     expect(page.locator("dialog fieldset p")).to_have_text([sheet.texts[i] for i in (0, 2, 3)])
-    expect(page.locator("dialog label").nth(0)).to_contain_text(f"This page: {high}")
-    expect(page.locator("dialog label").nth(1)).to_contain_text(f"The file: {low}")
+    expect(page.locator("dialog label").nth(0)).to_contain_text(f"This page: {sheet.label(high)}")
+    expect(page.locator("dialog label").nth(1)).to_contain_text(f"The file: {sheet.label(low)}")
     press(page, low[0], "Enter", "Escape")
     expect(message).to_have_text(
         "Read 7 answers from r1.csv: 2 new, 2 already here, 3 kept as on this page."
@@ -227,6 +230,54 @@ def test_the_rater_chooses_where_a_file_differs(sheet, browser):
     expect(message).to_contain_text("5 already here, 2 changed")
     page.reload()
     assert sheet.answers(page) == newer
+
+
+def test_enter_in_the_dialog_uses_the_marked_answers(sheet, browser):
+    page = opened(browser, sheet.path)
+    press(page, *sheet.high[0] * 3)
+    sheet.load(page, [sheet.low] * 3)
+    page.get_by_text("The file:").nth(1).click()
+    page.get_by_text("This page:").nth(2).click()
+    press(page, "Enter")
+    expect(page.locator("#message")).to_contain_text("1 changed to the file's, 2 kept")
+    assert sheet.answers(page) == [sheet.high, sheet.low, sheet.high]
+
+
+def test_the_page_moves_on_only_to_an_unrated_reply(sheet, browser):
+    high, low = sheet.high, sheet.low
+    page = opened(browser, sheet.path)
+    press(page, "ArrowRight", *high[0] * 3, "u", low[0])
+    expect(page.locator("#reply")).to_have_text(sheet.texts[4])
+    press(page, "ArrowLeft")
+    expect(page.locator("#reply")).to_have_text(sheet.texts[0])
+    press(page, "ArrowRight", low[0])
+    expect(page.locator("#message")).to_have_text(
+        f"You changed an answer from {sheet.label(high)} to {sheet.label(low)}."
+    )
+    press(page, low[0])
+    assert sheet.answers(page) == [low, low, high, high, low]
+
+
+@pytest.mark.parametrize("arrival", ["rating", "reloading", "loading"])
+def test_a_key_replaces_no_answer_that_the_rater_did_not_turn_to(study, browser, arrival):
+    ids, file = list(study.sheets["r1"]), study.returned / "r1.csv"
+    write_csv(file, [["id", "rating"], *([row_id, "yes"] for row_id in ids[1:])])
+    page = opened(browser, study.file("r1.html"))
+    if arrival == "loading":
+        press(page, "y", "ArrowLeft", "ArrowRight")
+    page.set_input_files("#file", file)
+    expect(page.locator("#message")).to_contain_text("59 new")
+    if arrival != "loading":
+        press(page, "y")
+    if arrival == "reloading":
+        page.reload()
+    press(page, "n", "n")
+    expect(page.locator("#message")).to_contain_text("press Clear first")
+    assert saved(page, file) == dict.fromkeys(ids, "yes")
+    press(page, "c")
+    expect(page.locator("#message")).to_contain_text("from Yes to cleared")
+    press(page, "n")
+    assert list(saved(page, file).values()).count("no") == 1
 
 
 SPELLINGS = [

@@ -6,6 +6,7 @@ let lastStored = null;
 let isKept = true; // The answers are in the browser's storage.
 let isSaved = true; // The answers are in a downloaded file.
 let rowShown = null;
+let rowSought = null; // The rater turned to this row, so a key may replace its answer.
 let lastClick = null;
 
 // Takes up what another tab or an earlier visit stored, and says whether there was any.
@@ -15,13 +16,14 @@ function recall() {
     if (!isKept || !stored || stored === lastStored) return false;
     work = { ...work, ...JSON.parse(stored) };
     lastStored = stored;
+    rowSought = null;
     return true;
   } catch {
     return false; // `change` finds out whether storing works.
   }
 }
 
-function change(edit) {
+function change(edit, notice) {
   recall();
   edit();
   try {
@@ -29,30 +31,43 @@ function change(edit) {
   } catch {
     isKept = false;
   }
-  show();
+  show(notice);
 }
 
 const firstUnrated = () => rows.findIndex((row) => !work.answers[row.id]);
+const nextUnrated = () => rows.findIndex((row, place) => place > work.place && !work.answers[row.id]);
 const ratedRows = () => rows.filter((row) => work.answers[row.id]);
+const placeBefore = () => work.cameFrom ?? work.place - 1;
 
 function record(id, answer) {
   work.answers[id] = answer;
   isSaved = false;
+  rowSought = null;
+}
+
+// The page itself moves only to an unrated reply. Back then returns to the one that it left.
+function moveOn(place) {
+  if (rows[place] && place !== work.place) Object.assign(work, { place, cameFrom: work.place });
 }
 
 function go(place) {
-  if (rows[place]) change(() => (work.place = place));
+  if (!rows[place]) return;
+  change(() => Object.assign(work, { place, cameFrom: null }));
+  rowSought = rowShown;
 }
 
 function rate(answer) {
   // A tab that slept may have missed the news, so the rater was looking at old work.
   if (recall()) return show("That was not recorded, since you went on in another tab. This one has caught up.");
+  const earlier = work.answers[rowShown.id];
+  const isChange = earlier && earlier !== answer;
+  if (isChange && answer && rowShown !== rowSought) {
+    return show(`That was not recorded, since you rated this reply ${labelOf(earlier)}. To change that, press Clear first.`);
+  }
   change(() => {
     record(rowShown.id, answer);
-    if (!answer) return;
-    if (work.place + 1 < rows.length) work.place += 1;
-    else if (firstUnrated() >= 0) work.place = firstUnrated();
-  });
+    if (answer) moveOn(nextUnrated() >= 0 ? nextUnrated() : firstUnrated());
+  }, isChange && `You changed an answer from ${labelOf(earlier)} to ${labelOf(answer)}.`);
 }
 
 function showRow(row) {
@@ -76,7 +91,7 @@ function show(notice = "") {
   const row = rows[work.place];
   const done = ratedRows().length;
   if (row !== rowShown) showRow(row);
-  const before = work.answers[rows[work.place - 1]?.id];
+  const before = work.answers[rows[placeBefore()]?.id];
   byId("before").textContent = before ? `You rated the one before: ${before}.` : "";
   // With the focus on the reply, the arrow keys scroll it.
   if (document.activeElement === document.body) byId("reply").focus({ preventScroll: true });
@@ -84,7 +99,7 @@ function show(notice = "") {
     byId("choices").children[index].setAttribute("aria-pressed", work.answers[row.id] === answer));
   Object.assign(byId("bar"), { max: rows.length, value: done });
   byId("count").textContent = `${done} of ${rows.length} rated`;
-  byId("back").disabled = work.place === 0;
+  byId("back").disabled = placeBefore() < 0;
   byId("next").disabled = work.place === rows.length - 1;
   byId("unrated").disabled = done === rows.length;
   byId("clear").disabled = !work.answers[row.id];
@@ -142,12 +157,12 @@ addEventListener("keydown", (event) => {
 for (const { answer, label } of choices) {
   const button = byId("choices").appendChild(document.createElement("button"));
   button.id = `answer-${answer}`;
-  button.append(`${label[0].toUpperCase()}${label.slice(1)} `);
+  button.append(`${label} `);
   button.appendChild(document.createElement("kbd")).textContent = answer[0].toUpperCase();
   button.onclick = () => rate(answer);
   keys[answer[0]] = button.id;
 }
-byId("back").onclick = () => go(work.place - 1);
+byId("back").onclick = () => go(placeBefore());
 byId("next").onclick = () => go(work.place + 1);
 byId("unrated").onclick = () => go(firstUnrated());
 byId("clear").onclick = () => rate(undefined);
@@ -158,6 +173,7 @@ byId("file").onchange = ({ target }) => {
   if (target.files.length) load(target.files[0]);
   target.value = "";
 };
+for (const button of byId("all-at-once").children) button.onclick = () => byId("conflicts").close(button.value);
 for (const news of ["storage", "focus", "pageshow"]) addEventListener(news, () => recall() && show());
 addEventListener("beforeunload", (event) => {
   if (!isKept && !isSaved) event.preventDefault();

@@ -7,10 +7,7 @@ function firstFew(items) {
   return [...items.slice(0, NAMED_AT_MOST), ...(more > 0 ? [`and ${more} more`] : [])].join(", ");
 }
 
-function spelledOut(answer) {
-  const { label } = choices.find((choice) => choice.answer === answer);
-  return label === answer ? label : `${answer} (${label})`;
-}
+const labelOf = (answer) => choices.find((choice) => choice.answer === answer)?.label ?? "cleared";
 
 // Resolves to the rows for which the rater takes the file's answer.
 async function chosenFromFile(conflicts, answers) {
@@ -22,7 +19,7 @@ async function chosenFromFile(conflicts, answers) {
     entry.querySelector("p").textContent = row.text;
     for (const input of entry.querySelectorAll("input")) {
       input.name = row.id;
-      input.parentNode.append(spelledOut(input.value === "file" ? answers.get(row.id) : work.answers[row.id]));
+      input.parentNode.append(labelOf(input.value === "file" ? answers.get(row.id) : work.answers[row.id]));
     }
     return entry;
   }));
@@ -42,7 +39,7 @@ async function load(file) {
   }
   const take = (taken) => change(() => {
     for (const { id } of taken) record(id, answers.get(id));
-    if (taken.length && firstUnrated() >= 0) work.place = firstUnrated();
+    if (taken.length) moveOn(firstUnrated());
   });
   recall();
   const inFile = rows.filter(({ id }) => answers.has(id));

@@ -40,7 +40,7 @@ def page(plan: Plan, rater: str) -> bytes:
             for row_id, item in ((key, plan.items[index]) for key, index in sheet.items())
         ],
         "choices": [
-            {"value": value, "answer": plan.scale.typed(value), "label": label}
+            {"value": value, "answer": plan.scale.typed(value), "label": label.capitalize()}
             for value, label in plan.scale.labels.items()
         ],
         # The page reads a loaded file by the words and patterns that `collect` reads it by.
