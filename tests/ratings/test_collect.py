@@ -111,6 +111,49 @@ def test_the_graded_scales(logs, tmp_path, scale, answers, values):
     assert ran.stderr.count("is no answer") == 3
 
 
+def return_copy(study, form, name, answered):
+    """r1's sheet with yes in those rows. The released page listed no other rows."""
+    rows = [[key, "yes" if i in answered else None] for i, key in enumerate(study.sheets["r1"])]
+    if form == "workbook":
+        book = load_workbook(study.file("r1.xlsx"))
+        for number, (_, answer) in enumerate(rows, 2):
+            book.active.cell(number, 4, answer)
+        book.save(study.returned / f"{name}.xlsx")
+    else:
+        listed = [row for row in rows if row[1] or form == "csv"]
+        write_csv(study.returned / f"{name}.csv", [["id", "rating"], *listed])
+
+
+@pytest.mark.parametrize("form", ["workbook", "csv", "released page"])
+@pytest.mark.parametrize(
+    ("first", "second", "counted", "said"),
+    [
+        (range(60), range(60), 60, None),
+        (range(60), range(1, 60), 59, "has cleared or skipped r1's answer"),
+        (range(5), [0, 1, 3, 4, 5, 6], 6, "has cleared or skipped r1's answer"),
+        (range(60), range(59), 60, "lacks r1's answer"),
+        (range(20), range(60), 60, "and 39 more. It looks half done"),
+        (range(30), range(30, 60), 60, "and 29 more. It looks half done"),
+    ],
+)
+def test_an_answer_that_one_copy_lacks_is_named(study, form, first, second, counted, said):
+    return_copy(study, form, "a", first)
+    return_copy(study, form, "b", second)
+    ran, ratings = study.collect()
+    assert len(ratings) == counted
+    assert ran.exit_code == (counted < len({*first, *second}))
+    assert said in ran.output if said else "r1's answer" not in ran.output
+
+
+def test_a_sorted_copy_is_half_done_in_its_own_order(study):
+    rows = [[key, "yes"] for key in sorted(study.sheets["r1"])]
+    write_csv(study.returned / "all.csv", [["id", "rating"], *rows])
+    half = [*rows[:30], *([key, ""] for key, _ in rows[30:])]
+    write_csv(study.returned / "half.csv", [["id", "rating"], *half])
+    ran, ratings = study.collect()
+    assert (ran.exit_code, len(ratings)) == (0, 60)
+
+
 def test_no_ratings_and_no_plan(study):
     assert "no ratings yet" in refused("ratings", "collect", study.folder)
     assert "plan.json" in refused("ratings", "collect", study.returned)

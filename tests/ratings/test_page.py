@@ -280,6 +280,41 @@ def test_a_key_replaces_no_answer_that_the_rater_did_not_turn_to(study, browser,
     assert list(saved(page, file).values()).count("no") == 1
 
 
+def test_a_cleared_answer_is_told_from_one_not_yet_given(study, browser):
+    ids = list(study.sheets["r1"])
+    page = opened(browser, study.file("r1.html"))
+    press(page, "ArrowRight", "y", "y")
+    saved(page, study.returned / "first.csv")
+    press(page, "u", "n", "n")
+    saved(page, second := study.returned / "second.csv")
+    ran, ratings = study.collect()
+    assert (ran.exit_code, len(ratings)) == (0, 4) and "r1's answer" not in ran.output
+
+    press(page, "ArrowLeft", "c")
+    page.reload()
+    saved(page, third := study.returned / "a third.csv")
+    ran, ratings = study.collect()
+    assert (ran.exit_code, len(ratings)) == (1, 3)
+    assert f"a third.csv has cleared r1's answer for {ids[3]} (returned/second.csv" in ran.stderr
+
+    page.set_input_files("#file", second)
+    expect(page.locator("dialog label")).to_have_text(["This page: cleared", "The file: No"])
+    page.get_by_role("button", name="Take all from the file").click()
+    expect(page.locator("#count")).to_have_text("4 of 60 rated")
+    page.set_input_files("#file", third)
+    expect(page.locator("dialog label")).to_have_text(["This page: No", "The file: cleared"])
+    page.get_by_role("button", name="Take all from the file").press("Enter")
+    expect(page.locator("#count")).to_have_text("3 of 60 rated")
+
+    second.write_bytes(second.read_bytes() + third.read_bytes())
+    third.rename(third := study.folder.parent / "third.csv")
+    assert "second.csv has cleared r1's answer" in study.collect()[0].stderr
+
+    third.replace(second)
+    ran, ratings = study.collect()
+    assert (ran.exit_code, len(ratings)) == (0, 3)
+
+
 SPELLINGS = [
     *["Yes", "y", " NO ", "n", "TRUE", "false", "yes.", "'no'", "ｙｅｓ", "Partly", "not  at all"],
     *["0", "1", "2", "3", "4", "5", "6", "1.0", "2,0", "3.5", "1 - yes", "1 = no", "3 (yes)"],

@@ -106,6 +106,8 @@ def collect(folder: Path) -> None:
                 shown = [row for row in table.rows if not row[0].startswith("by ")]
                 print_table(table.header, shown, table.labels)
         click.echo(f"\n{section.answers[0]}\nWrote {written}.")
+    for notice in collection.notices:
+        console().print(printable(notice), soft_wrap=True)
     for problem in collection.problems:
         console(stderr=True).print(printable(problem), soft_wrap=True)
     if collection.problems:

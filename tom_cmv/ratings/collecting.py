@@ -10,8 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from tom_cmv.ratings.clearing import gaps_in
 from tom_cmv.ratings.plan import COLLECTED_FILE, PLAN_FILE, SHEETS, Item, Plan, read_plan
-from tom_cmv.ratings.returned import Entry, Unclear, entries_in
+from tom_cmv.ratings.returned import Copy, Entry, Unclear, copies_in
 from tom_cmv.tabular.containers import is_clutter
 
 
@@ -32,6 +33,7 @@ class Collection:
     plan: Plan
     ratings: list[Rating]
     problems: list[str]
+    notices: list[str]  # Unlike a problem, a notice leaves nothing out.
 
     @cached_property
     def rated(self) -> list[Rated]:
@@ -49,7 +51,13 @@ def collect(folder: Path) -> Collection:
         for path in _returned_files(folder)
         for problem in reader.read(path, path.relative_to(folder).as_posix())
     ]
-    ratings = []
+    ratings, notices = [], []
+    for gap in gaps_in(reader.copies, plan):
+        if gap.is_left_out:
+            reader.doubted.update(gap.row_ids)
+            problems.append(gap.message)
+        else:
+            notices.append(gap.message)
     for row_id, (rater, item) in plan.rows.items():
         answers = reader.answers[row_id]
         if len(answers) > 1:
@@ -57,7 +65,7 @@ def collect(folder: Path) -> Collection:
             problems.append(f"{rater} gave different answers for {row_id}: {both}. Keep one.")
         elif answers and row_id not in reader.doubted:
             ratings.append(Rating(rater, item, *next(iter(answers.items()))))
-    return Collection(plan, ratings, problems)
+    return Collection(plan, ratings, problems, notices)
 
 
 def _returned_files(folder: Path) -> Iterator[Path]:
@@ -88,13 +96,20 @@ class _Reader:
         # For each row id, this holds the values that were given and where each was written.
         self.answers: defaultdict[str, dict[int, str]] = defaultdict(dict)
         self.doubted: set[str] = set()
+        self.copies: list[Copy] = []
 
     def read(self, path: Path, name: str) -> Iterator[Unclear]:
+        for copy in copies_in(path, name):
+            if isinstance(copy, Unclear):
+                yield copy
+            else:
+                self.copies.append(copy)
+                yield from self._take_all(copy)
+
+    def _take_all(self, copy: Copy) -> Iterator[Unclear]:
         foreign = []
-        for entry in entries_in(path, name):
-            if isinstance(entry, Unclear):
-                yield entry
-            elif entry.row_id and not entry.row_id.startswith(self._plan.id):
+        for entry in copy.entries:
+            if entry.row_id and not entry.row_id.startswith(self._plan.id):
                 foreign.append(entry.place)
             elif reason := self._take(entry):
                 yield Unclear(entry.place, reason)

@@ -13,6 +13,7 @@ from tom_cmv.tabular.reader import HEADER_CELLS, Table, contents_of
 from tom_cmv.tabular.table_rows import Row, Rows
 
 ANSWER_HEADER = re.compile(r"\W*(\w+[ _])?(rating|answer|verdict)s?(\b|_).{0,40}", re.I | re.S)
+PAGE_COLUMN = "on_page"  # It marks a file from the page, in which an empty rating was cleared.
 _HEADER_WITHIN = 500  # Sorting a sheet can move its header far down.
 _UNREAD_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx")
 
@@ -27,24 +28,32 @@ class Entry(NamedTuple):
     reply: str
 
 
+class Copy(NamedTuple):
+    """One table of a returned file: a rater's sheet as it was at one time."""
+
+    file: str
+    is_from_page: bool
+    entries: list[Entry]
+
+
 class Unclear(NamedTuple):
     place: str
     reason: str
 
 
-def entries_in(path: Path, name: str) -> Iterator[Entry | Unclear]:
+def copies_in(path: Path, name: str) -> Iterator[Copy | Unclear]:
     if path.suffix.lower() in _UNREAD_SUFFIXES:
         yield Unclear(name, "this kind of file cannot be read. Save a copy as xlsx or CSV.")
         return
     try:
         with refusing_broken(name), path.open("rb") as file:
             for stream in streams_in(name, file):
-                yield from _stream_entries(stream)
+                yield from _stream_copies(stream)
     except TomCmvError as error:
         yield Unclear(name, error.message)
 
 
-def _stream_entries(stream: Stream) -> Iterator[Entry | Unclear]:
+def _stream_copies(stream: Stream) -> Iterator[Copy | Unclear]:
     if PurePath(stream.name).suffix.lower() in (".html", ".htm"):
         yield Unclear(stream.name, 'a page holds no answers. Ask for the file from "Save answers".')
         return
@@ -59,7 +68,7 @@ def _stream_entries(stream: Stream) -> Iterator[Entry | Unclear]:
         for place, row in table:
             if isinstance(row, DamagedRecordError):
                 yield Unclear(place, f"{row}. Save the file again from a spreadsheet.")
-        yield from _table_entries(filled)
+        yield _copy_of(stream.name, filled)
     if not has_ids:
         yield Unclear(stream.name, "it has no row ids. If it is no sheet, move it elsewhere.")
 
@@ -75,22 +84,23 @@ def _tables(stream: Stream) -> Iterator[Rows]:
             yield content.rows
 
 
-def _table_entries(table: list[tuple[str, list[str]]]) -> Iterator[Entry | Unclear]:
+def _copy_of(file: str, table: list[tuple[str, list[str]]]) -> Copy | Unclear:
     """The header may be anywhere, since sorting can carry it off."""
     headers = [cells for _, cells in table if _answer_columns(cells) and not _row_id(cells)]
     if not headers:
         place = next(place for place, cells in table if _row_id(cells))
-        yield Unclear(place, 'no column of this table is headed "rating". Put the header back.')
-        return
+        return Unclear(place, 'no column of this table is headed "rating". Put the header back.')
     header = max(headers, key=_known_cells)
     columns = _answer_columns(header)
     reply = next((i for i, name in enumerate(header) if name.lower() == "reply"), None)
+    entries = []
     for place, cells in table:
         if cells != header:
             cells = cells + [""] * len(header)
             answers = [cells[column] for column in columns if cells[column]]
             shown = "" if reply is None else cells[reply]
-            yield Entry(place, _row_id(cells), answers, cells[columns[-1] + 1 :], shown)
+            entries.append(Entry(place, _row_id(cells), answers, cells[columns[-1] + 1 :], shown))
+    return Copy(file, PAGE_COLUMN in header, entries)
 
 
 def _texts(row: Row) -> list[str]:

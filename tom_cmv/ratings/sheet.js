@@ -1,7 +1,7 @@
 // Shows one reply at a time, takes its answer, and keeps the work in the browser.
 const DOUBLE_CLICK = { milliseconds: 500, pixels: 30 };
 const storageKey = `ratings ${plan} ${rater}`;
-let work = { answers: {}, place: 0 };
+let work = { answers: {}, place: 0 }; // An answer that was cleared is "".
 let lastStored = null;
 let isKept = true; // The answers are in the browser's storage.
 let isSaved = true; // The answers are in a downloaded file.
@@ -114,13 +114,15 @@ function show(notice = "") {
 
 function save() {
   change(() => (isSaved = true));
-  const lines = ["id,rating", ...ratedRows().map((row) => `${row.id},${work.answers[row.id]}`)];
+  // Cleared answers are listed too, or an earlier file would bring them back.
+  const lines = [`id,rating,${reading.pageColumn}`, ...rows.filter(({ id }) => id in work.answers)
+    .map(({ id }) => [id, work.answers[id], work.answers[id] ? "rated" : "cleared"].join())];
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([lines.join("\r\n") + "\r\n"], { type: "text/csv" }));
   link.download = `answers-${rater}-${plan}.csv`;
   link.click();
   byId("message").textContent =
-    `${counted(lines.length - 1, "answer")} went to your downloads as ${link.download}. Send back the last file that you save.`;
+    `${counted(ratedRows().length, "answer")} went to your downloads as ${link.download}. Send back the last file that you save.`;
 }
 
 // One gesture acts once, so that no reply is rated unread. Only moving about may repeat.
@@ -165,7 +167,7 @@ for (const { answer, label } of choices) {
 byId("back").onclick = () => go(placeBefore());
 byId("next").onclick = () => go(work.place + 1);
 byId("unrated").onclick = () => go(firstUnrated());
-byId("clear").onclick = () => rate(undefined);
+byId("clear").onclick = () => rate("");
 byId("unfold").onclick = () => byId("post").classList.remove("folded");
 byId("save").onclick = save;
 byId("load").onclick = () => byId("file").click();

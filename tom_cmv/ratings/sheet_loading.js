@@ -43,7 +43,7 @@ async function load(file) {
   });
   recall();
   const inFile = rows.filter(({ id }) => answers.has(id));
-  const added = inFile.filter(({ id }) => !work.answers[id]);
+  const added = inFile.filter(({ id }) => !(id in work.answers));
   take(added);
   const conflicts = inFile.filter(({ id }) => work.answers[id] !== answers.get(id));
   const replaced = conflicts.length ? await chosenFromFile(conflicts, answers) : [];

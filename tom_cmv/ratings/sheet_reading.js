@@ -59,7 +59,7 @@ function csvRows(text) {
   return table;
 }
 
-// Returns the answer for each row id, and the numbers of the rows that each problem leaves out.
+// Returns the answer for each row id, "" if it was cleared, and the numbers of the rows that each problem leaves out.
 function answersIn(bytes) {
   const text = decoded(bytes);
   const table = text.slice(0, 256).includes("\0") ? [] : csvRows(text);
@@ -83,6 +83,7 @@ function answersIn(bytes) {
     const filled = columns.map((column) => cells[column]).filter(Boolean);
     if (!filled.length) {
       const isMisplaced = id && cells.slice(columns.at(-1) + 1).some(answerIn);
+      if (header.includes(reading.pageColumn) && gists.has(id)) note(written, id, { number, answer: "" });
       return isMisplaced && "its answer is not in the rating column. Move it.";
     }
     if (!id) return "it has an answer, but no id. Copy its id from the sheet.";
@@ -105,7 +106,7 @@ function answersIn(bytes) {
     const distinct = new Set(entries.map(({ answer }) => answer));
     if (distinct.size > 1) {
       note(problems, "one reply has different answers. Keep one.", ...new Set(entries.map(({ number }) => number)));
-    } else if (entries[0].answer) answers.set(id, entries[0].answer);
+    } else if (entries[0].answer !== undefined) answers.set(id, entries[0].answer);
   }
   return { answers, problems };
 }

@@ -11,7 +11,7 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from tom_cmv.ratings.plan import ROW_ID, Plan
-from tom_cmv.ratings.returned import ANSWER_HEADER
+from tom_cmv.ratings.returned import ANSWER_HEADER, PAGE_COLUMN
 from tom_cmv.ratings.scales import AROUND_ANSWER, NUMBER_AND_LABEL
 from tom_cmv.runtime.text import csv_text
 from tom_cmv.tabular.table_rows import DELIMITERS
@@ -47,6 +47,7 @@ def page(plan: Plan, rater: str) -> bytes:
         "reading": {
             "delimiters": DELIMITERS,
             "headings": list(_WIDTHS),
+            "pageColumn": PAGE_COLUMN,
             "rowId": ROW_ID.pattern,
             "answerHeader": ANSWER_HEADER.pattern,
             "numberAndLabel": NUMBER_AND_LABEL.pattern,

@@ -1,0 +1,66 @@
+"""Finds the answers that one of a rater's files has and another lacks, and may have cleared.
+
+Files do not say which is the later, and mailing or copying them changes their dates.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from tom_cmv.ratings.plan import SHEETS, Plan
+from tom_cmv.ratings.returned import Copy
+
+
+class Gap(NamedTuple):
+    row_ids: list[str]
+    is_left_out: bool
+    message: str
+
+
+def gaps_in(copies: list[Copy], plan: Plan) -> Iterator[Gap]:
+    for rater, sheet in plan.sheets.items():
+        by_rater = [
+            copy._replace(entries=entries)
+            for copy in copies
+            if (entries := [entry for entry in copy.entries if entry.row_id in sheet])
+        ]
+        # A copy meets itself too, since two of the page's files may have been pasted into one.
+        for lacking, having in product(by_rater, repeat=2):
+            yield from _gaps(rater, list(sheet), lacking, having)
+
+
+def _gaps(rater: str, sheet: list[str], lacking: Copy, having: Copy) -> Iterator[Gap]:
+    kept, places = _answered(lacking), _answered(having)
+    listed = [entry.row_id or "" for entry in lacking.entries]
+    if not kept and lacking.file.startswith(f"{SHEETS}/"):
+        return  # This is the sheet as it was handed out.
+    if lacking.is_from_page:
+        emptied = {entry.row_id for entry in lacking.entries if not entry.answers}
+    elif kept.keys() & places.keys():
+        # These are two versions of one file, and a half-done one is empty only at its end.
+        order = listed if set(listed) == set(sheet) else sheet
+        emptied = set(order[: max(map(order.index, kept))]) - kept.keys()
+    else:
+        emptied = set()
+
+    def named(row_ids: list[str]) -> str:
+        more = f" and {len(row_ids) - 1:,} more" if row_ids[1:] else ""
+        return f"{rater}'s answer for {row_ids[0]} ({places[row_ids[0]]}){more}"
+
+    if cleared := [row_id for row_id in places if row_id in emptied]:
+        how = "cleared" if lacking.is_from_page else "cleared or skipped"
+        advice = "Remove the earlier file, or make the two agree."
+        yield Gap(cleared, True, f"{lacking.file} has {how} {named(cleared)}. {advice}")
+    rest = [row_id for row_id in places if row_id not in kept and row_id not in emptied]
+    if rest and not lacking.is_from_page:
+        yield Gap(
+            rest,
+            False,
+            f"{lacking.file} lacks {named(rest)}. It looks half done, so it clears nothing. If "
+            f"it is meant to replace {having.file}, remove that file.",
+        )
+
+
+def _answered(copy: Copy) -> dict[str, str]:
+    """Where each row's answer was written."""
+    return {entry.row_id: entry.place for entry in copy.entries if entry.row_id and entry.answers}
