@@ -154,6 +154,18 @@ def test_a_sorted_copy_is_half_done_in_its_own_order(study):
     assert (ran.exit_code, len(ratings)) == (0, 60)
 
 
+def test_raters_who_share_no_reply_are_told_whose_file_is_needed(logs, tmp_path):
+    study = Study(logs, tmp_path / "study", "--posts", 1)
+    piles = {}
+    for rater, sheet in study.plan["sheets"].items():
+        piles.setdefault(frozenset(sheet.values()), []).append(rater)
+    late = sorted(second for _, second in piles.values())
+    study.rate(lambda rater, _: "" if rater in late else "yes")
+    assert f"are due from {late[0]} (10), {late[1]} (10)." in study.collect()[0].output
+    study.rate(lambda *_: "yes")
+    assert "due from" not in study.collect()[0].output
+
+
 def test_no_ratings_and_no_plan(study):
     assert "no ratings yet" in refused("ratings", "collect", study.folder)
     assert "plan.json" in refused("ratings", "collect", study.returned)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tom_cmv.ratings.clearing import gaps_in
-from tom_cmv.ratings.plan import COLLECTED_FILE, PLAN_FILE, SHEETS, Item, Plan, read_plan
+from tom_cmv.ratings.plan import COLLECTED_FILE, PLAN_FILE, SHEETS, Item, Plan, Row, read_plan
 from tom_cmv.ratings.returned import Copy, Entry, Unclear, copies_in
 from tom_cmv.tabular.containers import is_clutter
 
@@ -65,7 +65,19 @@ def collect(folder: Path) -> Collection:
             problems.append(f"{rater} gave different answers for {row_id}: {both}. Keep one.")
         elif answers and row_id not in reader.doubted:
             ratings.append(Rating(rater, item, *next(iter(answers.items()))))
-    return Collection(plan, ratings, problems, notices)
+    return Collection(plan, ratings, problems, [*notices, *_awaited(plan, ratings)])
+
+
+def _awaited(plan: Plan, ratings: list[Rating]) -> Iterator[str]:
+    """Raters who have finished may share no reply, so this names those who would."""
+    given = {Row(rating.rater, rating.item) for rating in ratings}
+    begun = {item for _, item in given if not plan.items[item].is_human}
+    owed = Counter(
+        row.rater for row in plan.rows.values() if row.item in begun and row not in given
+    )
+    if owed:
+        raters = ", ".join(f"{rater} ({count:,})" for rater, count in owed.most_common())
+        yield f"Agreement needs two ratings of a reply. Second ratings are due from {raters}."
 
 
 def _returned_files(folder: Path) -> Iterator[Path]:
