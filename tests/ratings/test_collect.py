@@ -98,7 +98,7 @@ def test_what_is_unclear_is_named_and_the_rest_is_kept(logs, study, tmp_path):
 @pytest.mark.parametrize(
     ("scale", "answers", "values"),
     [
-        ("3", ["1", "Partly", "yes", "3.0", "4", "0", "1 - yes"], "1233"),
+        ("3", ["1", "Partly", "yes", "3.0", "N", "y", "4", "0", "1 - yes"], "123313"),
         ("5", ["5", "4 - mostly", "not at all", "2,0", "yes", "3.5", "6"], "5412"),
     ],
 )

@@ -143,7 +143,7 @@ def test_a_double_tap_is_one_answer_where_taps_are_not_counted(sheet, browser):
     page.clock.pause_at(3600)
     press(page, sheet.low[0])  # From the second reply on, the buttons stay where they are.
     x, y = middle(page, f"#answer-{sheet.high}")
-    for pause, rated in [(0, 2), (200, 2), (400, 2), (2000, 3)]:
+    for pause, rated in [(0, 2), (200, 2), (200, 2), (2000, 3)]:
         page.clock.run_for(pause)
         page.mouse.click(x + 3 * rated, y)
         expect(page.locator("#count")).to_have_text(f"{rated} of 60 rated")
@@ -151,6 +151,27 @@ def test_a_double_tap_is_one_answer_where_taps_are_not_counted(sheet, browser):
     for _ in range(2):
         page.touchscreen.tap(x, y)
     assert sheet.answers(page) == [sheet.low, *[sheet.high] * 3]
+
+
+def test_of_steady_quick_clicks_each_is_taken_or_said_to_be_ignored(study, browser):
+    page = opened(browser, study.file("r1.html"))
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
+    page.mouse.move(*middle(page, "#answer-yes"))
+    for clicks in range(1, 7):
+        page.mouse.down(click_count=clicks)
+        page.mouse.up(click_count=clicks)
+        expect(page.locator("#count")).to_have_text(f"{(clicks + 1) // 2} of 60 rated")
+        sign = "" if clicks % 2 else "Two quick clicks count as one."
+        expect(page.locator("#too-quick")).to_have_text(sign)
+        page.clock.run_for(400)
+
+
+def test_three_points_take_letters_too(logs, tmp_path, browser):
+    sheet = Sheet(logs, tmp_path / "study", "3")
+    page = opened(browser, sheet.path)
+    press(page, "n", "p", "Y", "2")
+    assert sheet.answers(page) == ["1", "2", "3", "2"]
 
 
 def test_a_key_held_on_a_button_is_one_answer(sheet, browser):
@@ -439,3 +460,8 @@ def test_a_phone_hides_nothing(long_logs, tmp_path, browser, scale, size):
     expect(page.locator("#message")).to_contain_text("Save your answers")
     for selector in ("#message", "#save"):
         expect(page.locator(selector)).to_be_in_viewport(ratio=1)
+    label = page.inner_text("#choices button:last-child").strip()
+    expect(page.locator("#before")).to_have_text(f"You rated the one before: {label}.")
+    for _ in range(6):  # This goes back into the first post, which unfolds.
+        page.click("#back")
+        expect(page.locator("[aria-pressed=true]")).to_be_in_viewport(ratio=0.99)

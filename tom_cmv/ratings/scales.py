@@ -33,7 +33,10 @@ class Scale:
     @property
     def words(self) -> dict[str, int]:
         """The value of each word that is an answer."""
-        return _YES_OR_NO if self.is_binary else {v: k for k, v in self.labels.items()}
+        if self.is_binary:
+            return _YES_OR_NO
+        words = {label: value for value, label in self.labels.items()}
+        return words | {word[0]: value for word, value in words.items() if "yes" in words}
 
     def read(self, cell: object) -> int | None:
         """None if it is no answer on this scale."""

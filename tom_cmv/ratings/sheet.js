@@ -7,7 +7,7 @@ let isKept = true; // The answers are in the browser's storage.
 let isSaved = true; // The answers are in a downloaded file.
 let rowShown = null;
 let rowSought = null; // The rater turned to this row, so a key may replace its answer.
-let lastClick = null;
+let lastClick = null; // It is the last one that was not ignored.
 
 // Takes up what another tab or an earlier visit stored, and says whether there was any.
 function recall() {
@@ -54,6 +54,7 @@ function go(place) {
   if (!rows[place]) return;
   change(() => Object.assign(work, { place, cameFrom: null }));
   rowSought = rowShown;
+  if (work.answers[rowShown.id]) for (const id of ["moves", "choices"]) byId(id).scrollIntoView({ block: "nearest" });
 }
 
 function rate(answer) {
@@ -92,7 +93,7 @@ function show(notice = "") {
   const done = ratedRows().length;
   if (row !== rowShown) showRow(row);
   const before = work.answers[rows[placeBefore()]?.id];
-  byId("before").textContent = before ? `You rated the one before: ${before}.` : "";
+  byId("before").textContent = before ? `You rated the one before: ${labelOf(before)}.` : "";
   // With the focus on the reply, the arrow keys scroll it.
   if (document.activeElement === document.body) byId("reply").focus({ preventScroll: true });
   choices.forEach(({ answer }, index) =>
@@ -109,6 +110,7 @@ function show(notice = "") {
     done === rows.length && "All rated. Thank you! Save your answers and send the file back.",
     !isKept && "This browser does not keep your work. Save your answers before you close the page.",
   ].filter(Boolean).join("\n");
+  byId("too-quick").textContent = "";
   scrollTo(0, 0); // On a phone, the message and "New post" are at the top.
 }
 
@@ -130,7 +132,7 @@ const mayRepeat = (button) => button.id === "back" || button.id === "next";
 
 // Not every browser counts taps in `detail`, and the first tap can move another button under the finger.
 function isSecondClick(click) {
-  if (click.detail > 1) return true;
+  if (click.detail === 2) return true;
   return lastClick && click.timeStamp - lastClick.time < DOUBLE_CLICK.milliseconds &&
     Math.hypot(click.clientX - lastClick.x, click.clientY - lastClick.y) < DOUBLE_CLICK.pixels;
 }
@@ -142,8 +144,9 @@ addEventListener("click", (click) => {
   if (button && isSecondClick(click) && !(mayRepeat(button) && button === lastClick?.button)) {
     click.preventDefault();
     click.stopPropagation();
-  }
-  lastClick = { button, time: click.timeStamp, x: click.clientX, y: click.clientY };
+    byId("too-quick").textContent = "Two quick clicks count as one.";
+    byId("too-quick").animate({ opacity: [1, 1, 1, 0] }, 3000);
+  } else lastClick = { button, time: click.timeStamp, x: click.clientX, y: click.clientY };
 }, { capture: true });
 
 const keys = { arrowleft: "back", backspace: "back", arrowright: "next", u: "unrated", c: "clear", s: "save" };
@@ -156,13 +159,16 @@ addEventListener("keydown", (event) => {
   } else if (event.key === "Enter" && event.repeat && !mayRepeat(event.target)) event.preventDefault();
 });
 
-for (const { answer, label } of choices) {
+for (const { value, answer, label } of choices) {
   const button = byId("choices").appendChild(document.createElement("button"));
   button.id = `answer-${answer}`;
-  button.append(`${label} `);
-  button.appendChild(document.createElement("kbd")).textContent = answer[0].toUpperCase();
+  button.append(label);
   button.onclick = () => rate(answer);
-  keys[answer[0]] = button.id;
+  const letters = Object.keys(reading.words).filter((word) => word.length === 1 && reading.words[word] === value);
+  for (const key of new Set([answer[0], ...letters])) {
+    button.append(" ", Object.assign(document.createElement("kbd"), { textContent: key.toUpperCase() }));
+    keys[key] = button.id;
+  }
 }
 byId("back").onclick = () => go(placeBefore());
 byId("next").onclick = () => go(work.place + 1);
