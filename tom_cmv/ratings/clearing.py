@@ -35,7 +35,7 @@ def _gaps(rater: str, sheet: list[str], lacking: Copy, having: Copy) -> Iterator
     if not kept and lacking.file.startswith(f"{SHEETS}/"):
         return  # This is the sheet as it was handed out.
     if lacking.is_from_page:
-        emptied = {entry.row_id for entry in lacking.entries if not entry.answers}
+        emptied = {entry.row_id or "" for entry in lacking.entries if not entry.answers}
     elif kept.keys() & places.keys():
         # These are two versions of one file, and a half-done one is empty only at its end.
         order = listed if set(listed) == set(sheet) else sheet
