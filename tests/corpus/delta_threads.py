@@ -4,6 +4,8 @@ from tests.support import comment, thread
 
 CONFIRMED = "Confirmed: 1 delta awarded to /u/replier1 (3∆)."
 REFUSED = "This delta has been rejected. Say how your view has changed."
+ADDED = "The moderators have confirmed a change of view.\n\n1 delta awarded to /u/replier1 (3∆)."
+REMOVED = "The moderators have confirmed that this delta was a slip. It has been removed."
 
 
 def answer(n, to, body, author="poster", post_id="p1"):

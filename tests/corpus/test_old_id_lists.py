@@ -32,6 +32,14 @@ def test_a_new_list_states_its_rules_and_one_of_newer_rules_is_refused(tmp_path)
     path.write_text(lines, "utf-8")
     rebuilt = gather(STORED / "threads.jsonl", ids=path, reporter=(reporter := Recorder()))
     assert not rebuilt.provenance.changes.changed and not reporter.notices
-    path.write_text(lines.replace('"rules_version":2', '"rules_version":99'), "utf-8")
+    path.write_text(lines.replace('"rules_version":', '"rules_version":9'), "utf-8")
     with pytest.raises(click.ClickException, match="Upgrade tom-cmv"):
         gather(STORED / "threads.jsonl", ids=path)
+
+
+def test_a_list_of_the_second_rules_gives_the_same_corpus():
+    stored, reporter = STORED.with_name("format-2"), Recorder()
+    listed = stored / "corpus" / "ids.txt"
+    rebuilt = gather(stored / "threads.jsonl", ids=listed, reporter=reporter)
+    assert "".join(rebuilt.id_lines()).splitlines()[1:] == listed.read_text().splitlines()[1:]
+    assert rebuilt.pairs and not reporter.notices

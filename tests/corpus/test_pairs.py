@@ -7,7 +7,15 @@ import click
 import pytest
 
 from tests.corpus import formats
-from tests.corpus.delta_threads import CONFIRMED, REFUSED, answer, given_pair, won_thread
+from tests.corpus.delta_threads import (
+    ADDED,
+    CONFIRMED,
+    REFUSED,
+    REMOVED,
+    answer,
+    given_pair,
+    won_thread,
+)
 from tests.support import REDDIT_DATA, comment, gather, needs_real_data, write_lines
 from tom_cmv.corpus.window import Window
 
@@ -36,6 +44,8 @@ def dropped(gathered):
         "&amp;#8710; Yes.",
         "Yes, **!Delta**",
         "&gt; Frequency\n\n!delta",
+        "&gt; Frequency\nTrue. !delta",
+        "So:\r\n- > Frequency\r\n∆",
     ],
 )
 def test_a_delta_that_deltabot_never_answered_counts(build, award):
@@ -46,7 +56,7 @@ def test_a_delta_that_deltabot_never_answered_counts(build, award):
     "award",
     [
         "> ∆\n\nIs that the sign?",
-        "&gt; It says\n!delta\n\nNo.",
+        "&gt; It says\n&gt; !delta\n\nNo.",
         ">!delta",
         "- > ∆",
         "Type `!delta` if you agree.",
@@ -72,19 +82,45 @@ def test_a_closed_account_is_not_taken_for_the_poster(build):
     assert matched(build(post)) == []
 
 
+def deleted(text):
+    return {"body": text, "_meta": {"was_deleted_later": True}}
+
+
 @pytest.mark.parametrize(
-    ("award", "verdicts", "expected"),
+    ("award", "verdicts", "wins"),
     [
-        ("∆", [CONFIRMED], WON),
-        ("∆", [REFUSED], []),
-        ("∆", [REFUSED, CONFIRMED], WON),
-        ("∆", ["[removed]"], WON),
-        ("I will add it from my desk.", [CONFIRMED], WON),
+        ("∆", [CONFIRMED], True),
+        ("∆", [REFUSED, CONFIRMED], True),
+        ("∆", [CONFIRMED, REFUSED], True),
+        ("I will add it from my desk.", [CONFIRMED], True),
+        ("You have moved me.", [ADDED], True),
+        ("∆", [deleted(REFUSED), ADDED], True),
+        ("∆", [deleted(CONFIRMED), CONFIRMED], True),
+        ("∆", [CONFIRMED, REMOVED, ADDED], True),
+        ("∆", [CONFIRMED, {"body": "[deleted]", "author": "[deleted]"}], True),
+        ("∆", [REFUSED], False),
+        ("∆", [REMOVED], False),
+        ("∆", [CONFIRMED, REMOVED], False),
+        ("∆", [deleted(CONFIRMED)], False),
+        ("∆", ["[removed]"], False),
+        ("∆", [{"body": "[deleted]", "author": "[deleted]"}], False),
+        ("You have moved me.", [ADDED, REMOVED], False),
+        ("On second thoughts, no.", [deleted(CONFIRMED)], False),
+        ("On second thoughts, no.", [REFUSED], False),
     ],
 )
-def test_deltabot_has_the_last_word(build, award, verdicts, expected):
-    more = [answer(30 + n, 21, text, "DeltaBot") for n, text in enumerate(verdicts)]
-    assert matched(build(won_thread(award=award, more=more))) == expected
+def test_deltabot_has_the_last_word_and_a_reply_in_doubt_is_in_no_pair(
+    build, award, verdicts, wins
+):
+    more = [
+        answer(30 + n, 21, "", "DeltaBot") | ({"body": said} if isinstance(said, str) else said)
+        for n, said in enumerate(verdicts)
+    ]
+    # The later delta takes whichever of the first two replies is left to lose.
+    post = won_thread(award=award, more=[*reversed(more), answer(40, 3, "∆")])
+    post["comments"][0]["body"] = post["comments"][2]["body"] + "!"
+    post["comments"][1]["body"] *= 5
+    assert matched(build(post)) == (WON if wins else [("p1c3", "p1c2")])
 
 
 @pytest.mark.parametrize(
@@ -93,6 +129,8 @@ def test_deltabot_has_the_last_word(build, award, verdicts, expected):
         [answer(30, 20, "Think again.", "other"), answer(31, 30, "∆")],
         [answer(30, 2, "∆"), answer(31, 30, REFUSED, "DeltaBot")],
         [answer(30, 2, "[deleted]", "[deleted]"), answer(31, 30, CONFIRMED, "DeltaBot")],
+        [answer(30, 2, "[deleted]", "[deleted]"), answer(31, 30, ADDED, "DeltaBot")],
+        [answer(30, 2, "∆", "[deleted]")],
     ],
 )
 def test_a_reply_that_may_have_led_to_a_delta_is_no_loser(build, below_the_loser):

@@ -8,60 +8,71 @@ from typing import NamedTuple
 from tom_cmv.corpus.cleaning import plain_text
 from tom_cmv.corpus.quotations import passages_of
 from tom_cmv.corpus.records import Comment, Submission
-from tom_cmv.corpus.rules import is_by_poster, is_gone, is_nobody
+from tom_cmv.corpus.rules import is_before, is_by_poster, is_gone, is_nobody
 
 DELTABOT = "deltabot"
 _DELTA = re.compile(r"[∆Δ]|(?<![/#=])!(?i:delta)(?![^\W_])")
 _DELTA_OR_ENTITY = re.compile(r"[∆Δ]|![dD]|&(?:amp;)*[#D]")
-_CONFIRMATION = re.compile(r"\W*confirm", re.I)
+_QUOTED_LINE = re.compile(r"^[ \t*+-]*>.*", re.M)
+# The moderators' award and their removal open alike, and only the award goes on to give a delta.
+_AWARD = re.compile(r"\A\W*confirm|\bdelta awarded", re.I)
+_REMOVAL = re.compile(r"\A\W*the moderators(?!.*delta awarded)|been removed", re.I | re.S)
 
 
 class Delta(NamedTuple):
     comment: Comment
-    stands: bool  # It is False if DeltaBot refused it, or if it was withdrawn unconfirmed.
+    stands: bool  # It is False if it was refused or withdrawn, or may have been.
 
 
 def could_bear_on_a_delta(comment: Comment) -> bool:
     """A quick test that passes every comment whose text `posters_deltas` needs."""
     body = comment.body
     has_sign = "∆" in body or "Δ" in body or "!" in body or "&" in body
-    return comment.author.lower() == DELTABOT or (has_sign and bool(_DELTA_OR_ENTITY.search(body)))
+    may_be_a_verdict = _is_verdict(comment) or is_nobody(comment.author)
+    return may_be_a_verdict or (has_sign and bool(_DELTA_OR_ENTITY.search(body)))
 
 
 def posters_deltas(post: Submission, comments: list[Comment]) -> Iterator[Delta]:
-    verdicts = _verdicts(comments)
+    verdicts = defaultdict(list)
+    for comment in filter(_is_verdict, comments):
+        verdicts[comment.parent_id].append(comment)
+    # A deleted comment may lose its author too, so any of these may have been DeltaBot's.
+    lost_an_answer = {c.parent_id for c in comments if is_nobody(c.author) and is_gone(c)}
     for comment in comments:
         if comment.top_level or not is_by_poster(comment, post):
             continue
-        # An archive may hold a comment as it was before its delta was edited in.
-        if any(verdicts[comment.id]):
-            yield Delta(comment, stands=True)
-        elif could_bear_on_a_delta(comment) and _has_delta(comment.body):
-            yield Delta(comment, stands=not (verdicts[comment.id] or is_gone(comment)))
+        # DeltaBot's word goes first, since this copy of the text may be from before an edit.
+        if comment.id in verdicts:
+            yield Delta(comment, stands=_is_upheld(verdicts[comment.id]))
+        elif _has_delta(comment):
+            yield Delta(comment, stands=not (is_gone(comment) or comment.id in lost_an_answer))
 
 
 def unsigned_deltas(comments: list[Comment]) -> list[Comment]:
-    """DeltaBot's confirmations of comments whose author is not known, and may be the poster."""
+    """The traces of deltas whose author is not known, and may be the poster."""
     signed = {comment.id for comment in comments if not is_nobody(comment.author)}
-    return [c for c in comments if _is_verdict(c) and _confirms(c) and c.parent_id not in signed]
-
-
-def _verdicts(comments: list[Comment]) -> dict[str, list[bool]]:
-    """For each comment's id, whether each of DeltaBot's answers to it is a confirmation."""
-    verdicts = defaultdict(list)
-    for comment in filter(_is_verdict, comments):
-        verdicts[comment.parent_id].append(_confirms(comment))
-    return verdicts
+    return [
+        c
+        for c in comments
+        if (_is_verdict(c) and c.parent_id not in signed) or (c.id not in signed and _has_delta(c))
+    ]
 
 
 def _is_verdict(comment: Comment) -> bool:
-    return comment.author.lower() == DELTABOT and not is_gone(comment)
+    return comment.author.lower() == DELTABOT
 
 
-def _confirms(verdict: Comment) -> bool:
-    return bool(_CONFIRMATION.match(verdict.body))
+def _is_upheld(verdicts: list[Comment]) -> bool:
+    """DeltaBot deletes its award if the delta is edited out, or if the moderators remove it."""
+    reversals = [v for v in verdicts if is_gone(v) or _REMOVAL.search(v.body)]
+    awards = [v for v in verdicts if v not in reversals and _AWARD.search(v.body)]
+    return any(all(is_before(reversal, award) for reversal in reversals) for award in awards)
 
 
-def _has_delta(body: str) -> bool:
+def _has_delta(comment: Comment) -> bool:
+    if not could_bear_on_a_delta(comment):
+        return False
     # The added line keeps the indent of the first, which may mark it as code, from being stripped.
-    return any(map(_DELTA.search, passages_of(plain_text(f".\n\n{body}")).said))
+    text = plain_text(f".\n\n{comment.body}")
+    # For DeltaBot a quotation ends with its line, where in Markdown it runs on to a blank one.
+    return any(map(_DELTA.search, passages_of(_QUOTED_LINE.sub("", text)).said))

@@ -1,6 +1,5 @@
 """Matches the replies that won a post's deltas with replies that did not."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,12 +10,11 @@ from tom_cmv.corpus.records import Comment, GivenPair, SelectedPair, Submission,
 from tom_cmv.corpus.rules import (
     PairRule,
     chronological,
+    is_before,
     is_by_poster,
     is_nobody,
     rule_against_reply,
 )
-
-_REDDIT_ID = re.compile(r"[0-9a-z]+")
 
 
 class Match(NamedTuple):
@@ -88,7 +86,7 @@ class Pairing:
             for reply in losers
             if reply.id not in paired
             and (is_nobody(reply.author) or reply.author.lower() != winner.author.lower())
-            and _is_before(reply, delta.comment)
+            and is_before(reply, delta.comment)
         ]
         if not rivals:
             return PairRule.NO_LOSER
@@ -125,11 +123,3 @@ class Pairing:
 
     def _length(self, reply: Comment) -> int:
         return len(self._text(reply).split())
-
-
-def _is_before(first: Comment, second: Comment) -> bool:
-    if first.created_utc is not None and second.created_utc is not None:
-        return chronological(first) < chronological(second)
-    # Reddit's ids count upwards in base 36, so they give the order where there are no dates.
-    are_reddits = _REDDIT_ID.fullmatch(first.id) and _REDDIT_ID.fullmatch(second.id)
-    return bool(are_reddits) and (len(first.id), first.id) < (len(second.id), second.id)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from tom_cmv.corpus.records import Comment, Message, Submission
 from tom_cmv.corpus.withdrawn import is_notice
 
-RULES_VERSION = 2  # Raise it when cleaning or selection changes what a source gives.
+RULES_VERSION = 3  # Raise it when cleaning or selection changes what a source gives.
 
 
 class PostRule(StrEnum):
@@ -52,6 +52,7 @@ class PairRule(StrEnum):
     STRUCK_OUT = "the post has struck-out text"
 
 
+_REDDIT_ID = re.compile(r"[0-9a-z]+")
 _META = r"(?:meta|mod(?:erator)?s?(?:[ -]?(?:post|announcement))?|announcement)"
 _META_FLAIR = re.compile(rf"\b{_META}\b", re.I)
 _META_TITLE = re.compile(rf"\[{_META}\]|^\W*(?:{_META}\s*(?:[:)]|- )|meta monday\b)", re.I)
@@ -131,6 +132,15 @@ def chronological(record: Message) -> tuple[float, int, str]:
     """Earlier first, then by id as the base-36 number that it is."""
     created = float("inf") if record.created_utc is None else record.created_utc
     return created, len(record.id), record.id
+
+
+def is_before(first: Comment, second: Comment) -> bool:
+    """It is False where the order is not known."""
+    if first.created_utc is not None and second.created_utc is not None:
+        return chronological(first) < chronological(second)
+    # Reddit's ids count upwards in base 36, so they give the order where there are no dates.
+    are_reddits = _REDDIT_ID.fullmatch(first.id) and _REDDIT_ID.fullmatch(second.id)
+    return bool(are_reddits) and (len(first.id), first.id) < (len(second.id), second.id)
 
 
 def rank(comment: Comment) -> tuple[int, bool, int, float, int, str]:
