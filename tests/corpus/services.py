@@ -3,6 +3,7 @@
 from tests.corpus.formats import listing, thread_page
 
 START = 1_706_745_600  # 1 February 2024
+MAY = START + 90 * 86_400
 
 
 class FakeService:
@@ -10,12 +11,14 @@ class FakeService:
         self.threads = threads
         self.calls = []
         self.faults = {}  # by the call's number: a reply, or a function that may give one
+        self.broken = {}  # by a post's id: the reply to every request for its comments
 
     def __call__(self, call):
         if call.path.endswith("access_token"):
             return 200, {}, {"access_token": "a", "expires_in": 3600, "scope": "*"}
         self.calls.append(call)
-        fault = self.faults.get(len(self.calls))
+        post_id = call.query.get("link_id") or call.path.rstrip("/").rpartition("/")[2]
+        fault = self.faults.get(len(self.calls)) or self.broken.get(post_id)
         return (fault() if callable(fault) else fault) or self.answer(call)
 
     def things(self, kind):

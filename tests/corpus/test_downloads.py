@@ -1,10 +1,11 @@
 import time
+from contextlib import suppress
 
 import click
 import pytest
 
 from tests.corpus.delta_threads import REFUSED, answer, won_thread
-from tests.corpus.services import START, FakeArchive, FakeReddit
+from tests.corpus.services import MAY, START, FakeArchive, FakeReddit
 from tests.support import Recorder, comment, gather, loopback, texts, thread, write_lines
 from tom_cmv.corpus.gather import gather_download
 from tom_cmv.corpus.journal import Journal
@@ -122,10 +123,55 @@ def test_it_gives_up_rather_than_end_short_and_then_resumes(archive, fault):
     archive.faults = dict.fromkeys(range(5, 99), fault)
     with pytest.raises(click.ClickException, match="run the same command later"):
         fetch()
-    assert len(archive.calls) <= 6 + QUICK.tries
+    assert len(archive.calls) <= 4 + 3 * (2 + QUICK.tries)
     archive.calls, archive.faults = [], {}
     assert len(fetch().threads) == 3
     assert {call.query["link_id"] for call in archive.calls} == {"p001", "p002"}
+
+
+@pytest.mark.parametrize("source", ["archive", "reddit"])
+@pytest.mark.parametrize(
+    ("fault", "broken"),
+    [((500, {}, b""), [0]), ((200, {}, b"<html>"), [0, 5]), ((403, {}, b""), [2, 3])],
+)
+def test_a_thread_that_always_fails_is_named_skipped_and_counted(
+    request, monkeypatch, source, fault, broken
+):
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    service = request.getfixturevalue(source)
+    service.threads = [thread(f"p{n:03}", created_utc=START + n) for n in range(6)]
+    service.broken = {f"p{n:03}": fault for n in broken}
+    gathered = fetch(source, reporter := Recorder(), limit=6)
+    assert ids(gathered) == [f"p{n:03}" for n in range(6) if n not in broken]
+    assert gathered.provenance.posts.dropped["its replies could not be fetched"] == len(broken)
+    assert sorted(notice[:15] for notice in reporter.notices) == [
+        f"Skipped t3_{post_id}" for post_id in service.broken
+    ]
+
+
+def test_an_outage_of_any_length_loses_no_thread(archive):
+    archive.threads = threads(4)
+    for length in range(1, 4 * QUICK.tries):
+        archive.calls, archive.faults = [], dict.fromkeys(range(5, 5 + length), (503, {}, b""))
+        with suppress(click.ClickException):
+            assert len(fetch(limit=9 + length).threads) == 4
+        archive.faults = {}
+        assert len(fetch(limit=9 + length).threads) == 4
+
+
+def test_an_outage_is_not_hidden_by_threads_that_came_before_it(archive):
+    archive.threads = threads(6)
+    archive.broken = {f"p{n:03}": (503, {}, b"") for n in range(3, 6)}
+    with pytest.raises(click.ClickException, match="run the same command later"):
+        fetch(reporter=(reporter := Recorder()))
+    assert reporter.notices[-1] == "t3_p003 failed, and no other thread came either."
+
+
+def test_a_service_that_asks_for_a_long_wait_is_asked_nothing_more(archive):
+    archive.faults = {5: (429, {"Retry-After": "3600"}, b"")}
+    with pytest.raises(click.ClickException, match="run the same command later"):
+        fetch()
+    assert len(archive.calls) == 5
 
 
 def test_a_refusal_is_not_tried_again(archive):
@@ -223,6 +269,19 @@ def test_posts_that_the_archive_never_revisited_are_counted_and_use_up_no_limit(
         "the votes had not settled": 1,
     }
     assert not any(call.query.get("link_id") == "p001" for call in archive.calls)
+
+
+@pytest.mark.parametrize(
+    ("source", "kept"), [("archive", ["april", "seen"]), ("reddit", ["april", "missed"])]
+)
+def test_since_may_2024_the_archive_alone_marks_them_by_having_no_notes(request, source, kept):
+    request.getfixturevalue(source).threads = [
+        thread("before", created_utc=MAY - 9),
+        thread("april", created_utc=MAY - 1),
+        thread("missed", created_utc=MAY),
+        thread("seen", created_utc=MAY + 1, _meta={"retrieved_2nd_on": MAY + 130_000}),
+    ]
+    assert ids(fetch(source, after=MAY - 2, limit=2)) == kept
 
 
 def test_reddits_threads_of_today_have_not_settled(reddit):

@@ -6,7 +6,8 @@ import pytest
 
 from tests.corpus.formats import COMMENTS, EXPECTED, POSTS, THREADS, grid, renamed, write_csv
 from tests.corpus.formats import TABLES as LAYOUTS
-from tests.support import Recorder, gather, texts, write_lines
+from tests.corpus.services import MAY
+from tests.support import Recorder, gather, texts, thread, write_lines
 
 STYLES = {
     "camelCase": lambda words: words[0] + "".join(map(str.title, words[1:])),
@@ -108,3 +109,27 @@ def test_a_crossposts_origin_is_not_read_as_a_post(tmp_path):
 def test_the_archives_notes_in_a_table(tmp_path, notes):
     rows = [POSTS[0], POSTS[1] | notes, *COMMENTS]
     assert read(write_csv(tmp_path / "table", grid(rows))) == EXPECTED[:1]
+
+
+@pytest.mark.parametrize("write", WRITERS)
+@pytest.mark.parametrize(
+    ("notes", "dropped"),
+    [
+        ({"_meta": {"retrieved_2nd_on": MAY + 130_000}}, {"missed"}),
+        ({"_meta.retrieved_2nd_on": MAY + 130_000}, {"missed"}),
+        ({}, set()),
+    ],
+)
+def test_a_post_without_notes_was_missed_only_among_the_archives_own(
+    tmp_path, write, notes, dropped
+):
+    posts = [
+        thread("missed", created_utc=MAY, retrieved_on=MAY + 15),
+        thread("seen", created_utc=MAY, retrieved_on=MAY + 15) | notes,
+        thread("older", created_utc=MAY - 99, retrieved_on=MAY - 84),
+        thread("late", created_utc=MAY, retrieved_on=MAY + 999_999),
+        thread("scraped", created_utc=MAY),
+    ]
+    rows = [without(p, "comments") for p in posts] + [c for p in posts for c in p["comments"]]
+    kept = {post_id for post_id, *_ in read(WRITERS[write](tmp_path / "export", rows))}
+    assert {post["id"] for post in posts} - kept == dropped

@@ -22,7 +22,9 @@ class Submission(NamedTuple):
     retrieved_utc: int | None = None
     subreddit: str = ""
     provisional: bool = False  # The source saw it only when it was new, so a removal is unmarked.
+    revisited: bool | None = None  # False is no second visit, if the source notes such visits.
     pairs_only: bool = False  # It was read for a pair, and has no part in the table of posts.
+    replies_failed: bool = False  # A service gave other threads, but never this one.
 
 
 class Comment(NamedTuple):

@@ -16,6 +16,7 @@ class PostRule(StrEnum):
     MODERATOR = "moderator or meta post"
     REMOVED = "deleted or removed"
     NOT_REVISITED = "archived before any removal could show"
+    NOT_FETCHED = "its replies could not be fetched"
     EMPTY = "no title or no body"
     VIEW_LOST = "its view cannot be told from its edits"
     FEW_REPLIES = "fewer than five usable replies"
@@ -79,6 +80,8 @@ def rule_against_post(post: Submission) -> PostRule | None:
         return PostRule.MODERATOR
     if is_gone(post):
         return PostRule.REMOVED
+    if post.replies_failed:
+        return PostRule.NOT_FETCHED
     return PostRule.NOT_REVISITED if post.provisional else None
 
 

@@ -61,6 +61,7 @@ class Selector:
         self.subreddits: set[str] = set()
         self.posts_towards_limit = 0
         self._last_post: Submission | None = None
+        self._notes_revisits = False
 
     def select(self, records: Iterable[Record]) -> Spool[SelectedThread]:
         """The threads that qualify, sorted by id. It fills `kept_pairs` on the way."""
@@ -70,7 +71,7 @@ class Selector:
         threads = Spool[SelectedThread]()
         for group in by_post.groups():
             posts, comments = self._distinct(group, Submission), self._distinct(group, Comment)
-            post = posts[0] if posts else None
+            post = self._as_archived(posts[0]) if posts else None
             if thread := self._thread(post, [c for c in comments if not c.pairs_only]):
                 threads.add([(thread.id, thread)])
             given = [record for record in group if isinstance(record, GivenPair)]
@@ -89,6 +90,7 @@ class Selector:
             if self._is_foreign(record):
                 self._count_of(record).dropped[PostRule.OTHER_SUBREDDIT] += 1
             elif isinstance(record, Submission):
+                self._notes_revisits |= bool(record.revisited)
                 yield record.id, record
             elif record.top_level or could_bear_on_a_delta(record):
                 yield record.post_id, record
@@ -99,7 +101,9 @@ class Selector:
         copies_by_post = (
             [r for r in group if isinstance(r, Submission)] for group in by_post.groups()
         )
-        posts = (max(copies, key=_precedence) for copies in copies_by_post if copies)
+        posts = (
+            self._as_archived(max(copies, key=_precedence)) for copies in copies_by_post if copies
+        )
         counted = (
             post
             for post in posts
@@ -110,6 +114,11 @@ class Selector:
         first = heapq.nsmallest(limit, counted, key=chronological)
         self.posts_towards_limit = len(first)
         self._last_post = first[-1] if len(first) == limit else None
+
+    def _as_archived(self, post: Submission) -> Submission:
+        """A missing note of a second visit tells only in a source whose other posts have one."""
+        was_missed = self._notes_revisits and post.revisited is False
+        return post._replace(provisional=True) if was_missed else post
 
     def _thread(self, post: Submission | None, comments: list[Comment]) -> SelectedThread | None:
         if post is None or post.pairs_only:

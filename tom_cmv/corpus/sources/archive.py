@@ -11,10 +11,17 @@ import httpx
 from tom_cmv.corpus.journal import Journal
 from tom_cmv.corpus.records import SUBREDDIT
 from tom_cmv.corpus.sources.download import in_order, kept_fields
-from tom_cmv.corpus.sources.fields import Fields, comment_from, submission_from
+from tom_cmv.corpus.sources.fields import (
+    NEVER_REVISITED,
+    UNMARKED_SINCE,
+    Fields,
+    comment_from,
+    submission_from,
+)
 from tom_cmv.corpus.sources.retries import (
     LONGEST_WAIT,
     Pace,
+    RequestError,
     TransientError,
     again_if_empty,
     user_agent,
@@ -23,7 +30,7 @@ from tom_cmv.corpus.sources.retries import (
 )
 from tom_cmv.corpus.sources.values import timestamp
 from tom_cmv.corpus.window import Window, iso
-from tom_cmv.runtime.errors import TomCmvError, first_line
+from tom_cmv.runtime.errors import first_line
 from tom_cmv.runtime.progress import Reporter
 from tom_cmv.tabular.damage import DamagedRecordError
 
@@ -140,12 +147,14 @@ class Archive:
         if status in (408, 429) or status >= 500:
             raise TransientError(f"HTTP {status}", wait)
         if status != 200:
-            raise TomCmvError(
-                f"{self.name} refused the request with HTTP {status} ({response.text[:200]!r}). "
-                "Check the dates or ids; if they are right, build from its dump files instead."
+            raise RequestError(
+                f"{self.name} refused the request with HTTP {status} ({response.text[:200]!r})",
+                "Check the dates or ids; if they are right, build from its dump files instead.",
             )
         self._next_request = max(self._next_request, time.monotonic() + min(wait, LONGEST_WAIT))
-        return _items(response, submission_from if things == "posts" else comment_from)
+        if things == "posts":
+            return list(map(_with_note, _items(response, submission_from)))
+        return _items(response, comment_from)
 
 
 class _OverloadError(TransientError):
@@ -161,6 +170,11 @@ def _items(response: httpx.Response, read: Callable[[Fields], object]) -> Page:
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise TransientError("its reply is broken") from error
     return items
+
+
+def _with_note(post: Fields) -> Fields:
+    is_unmarked = not post.get("_meta") and _created(post) >= UNMARKED_SINCE
+    return {**post, "_meta": {"note": NEVER_REVISITED}} if is_unmarked else post
 
 
 def _created(item: Fields) -> int:

@@ -9,10 +9,12 @@ from tom_cmv.corpus.journal import Journal
 from tom_cmv.corpus.records import Record
 from tom_cmv.corpus.rules import chronological, counts_towards_limit, rule_against_post
 from tom_cmv.corpus.sources.fields import Fields, comment_from, submission_from
+from tom_cmv.corpus.sources.retries import RequestError
 from tom_cmv.corpus.window import Window
 from tom_cmv.runtime.progress import Reporter
 
 IDS_PER_REQUEST = 100
+CONTROLS = 2  # If a thread fails and so do this many others, the service is down.
 PAIRS_ONLY = "pairs_only"  # A service adds this key to a comment that may not be a reference.
 _FIELDS_KEPT = {
     *("id", "title", "selftext", "body", "author", "score", "created_utc", "link_id", "parent_id"),
@@ -42,15 +44,18 @@ def download(
     service: Service, window: Window, journal: Journal, reporter: Reporter
 ) -> Iterator[Record]:
     posts = _listing(service, window, journal, reporter)
+    with_replies = [p for p in posts if _is_wanted(p) and p.get("num_comments") != 0]
     empty = 0
     for done, fields in enumerate(posts):
         reporter.progress("Fetching replies", done, len(posts))
-        yield (post := submission_from(fields))
-        if not rule_against_post(post):
-            comments = journal.remember(f"thread {post.id}", partial(service.comments, fields))
-            empty += not comments and bool(fields.get("num_comments"))
-            for comment in comments:
-                yield comment_from(comment, post.id)._replace(pairs_only=PAIRS_ONLY in comment)
+        post, comments = submission_from(fields), None
+        if _is_wanted(fields):
+            comments = _thread(service, fields, with_replies, journal, reporter)
+            post = post._replace(replies_failed=comments is None)
+        yield post
+        empty += comments == [] and bool(fields.get("num_comments"))
+        for comment in comments or []:
+            yield comment_from(comment, post.id)._replace(pairs_only=PAIRS_ONLY in comment)
     reporter.progress("Fetching replies", len(posts), len(posts))
     if empty:
         reporter.notice(
@@ -74,6 +79,37 @@ def download_listed(
             )
             done += len(batch)
             reporter.progress("Fetching by id", done, len(names))
+
+
+def _is_wanted(post: Fields) -> bool:
+    return not rule_against_post(submission_from(post))
+
+
+def _thread(
+    service: Service, post: Fields, posts: list[Fields], journal: Journal, reporter: Reporter
+) -> list[Fields] | None:
+    """None if it fails both before and after another thread came. In an outage, it raises."""
+    fetch = partial(journal.remember, f"thread {post['id']}", partial(service.comments, post))
+    try:
+        return fetch()
+    except RequestError:
+        # The last threads are fetched last, so they are the least likely to come from a cache.
+        others = [other for other in reversed(posts) if other is not post][:CONTROLS]
+        if not any(_gives_replies(service, other) for other in others):
+            reporter.notice(f"t3_{post['id']} failed, and no other thread came either.")
+            raise
+    try:
+        return fetch()
+    except RequestError as error:
+        reporter.notice(f"Skipped t3_{post['id']}, which fails while others work: {error.cause}.")
+        return None
+
+
+def _gives_replies(service: Service, post: Fields) -> bool:
+    try:
+        return bool(service.comments(post))
+    except RequestError:
+        return False
 
 
 def _listing(

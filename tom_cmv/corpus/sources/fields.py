@@ -13,15 +13,20 @@ from tom_cmv.tabular.damage import DamagedRecordError
 Fields = Mapping[str, Any]
 
 _VISITS = ("updated_utc", "retrieved_on", "retrieved_utc")  # The later visit comes first.
+# From 1 May 2024, Arctic Shift marks a post that it never revisited only by leaving out `_meta`.
+UNMARKED_SINCE = 1_714_521_600
+NEVER_REVISITED = "no_2nd_retrieval"
 
 
 def submission_from(fields: Fields) -> Submission:
+    shared = _shared(fields)
     return Submission(
         title=_text(fields, "title"),
         body=_text(fields, "selftext"),
         flair=_text(fields, "link_flair_text").strip(),
         by_moderator=_is_distinguished(fields),
-        **_shared(fields),
+        revisited=_revisited(fields, shared["created_utc"], shared["retrieved_utc"]),
+        **shared,
     )
 
 
@@ -68,8 +73,17 @@ def _shared(fields: Fields) -> dict[str, Any]:
         "removed": removed or flag(notes.get("was_deleted_later")),
         "retrieved_utc": retrieved,
         "subreddit": "" if subreddit.startswith("t5_") else subreddit,
-        "provisional": notes.get("note") == "no_2nd_retrieval" and not was_read_late,
+        "provisional": notes.get("note") == NEVER_REVISITED and not was_read_late,
     }
+
+
+def _revisited(fields: Fields, created: int | None, retrieved: int | None) -> bool | None:
+    notes = _archive_notes(fields)
+    if (notes and notes is not fields) or number(notes.get("retrieved_2nd_on")):
+        return True
+    age = seconds_until_read(created, retrieved)
+    was_read_new = age is not None and age < SETTLED_AFTER
+    return False if was_read_new and (created or 0) >= UNMARKED_SINCE else None
 
 
 def _archive_notes(fields: Fields) -> Fields:

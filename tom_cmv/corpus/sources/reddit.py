@@ -12,6 +12,7 @@ from tom_cmv.corpus.sources.download import PAIRS_ONLY, in_order, kept_fields
 from tom_cmv.corpus.sources.fields import Fields
 from tom_cmv.corpus.sources.retries import (
     Pace,
+    RequestError,
     TransientError,
     again_if_empty,
     user_agent,
@@ -127,8 +128,8 @@ class Reddit:
         return with_retries(attempt, self.name, self._pace, self._reporter)
 
 
-def _refused(cause: str) -> TomCmvError:
-    return TomCmvError(f"Reddit refused the request ({cause}). {_CREDENTIALS}")
+def _refused(cause: str) -> RequestError:
+    return RequestError(f"Reddit refused the request ({cause})", _CREDENTIALS)
 
 
 def _fields(thing: Any) -> Fields:

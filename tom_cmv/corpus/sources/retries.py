@@ -17,6 +17,9 @@ T = TypeVar("T")
 
 LONGEST_WAIT = 900  # If a service asks us to wait more seconds than this, the build stops.
 _NOTICEABLE_WAIT = 4
+_RESUME = (
+    "No corpus was written, and what was fetched is kept: run the same command later to resume."
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,14 @@ class TransientError(Exception):
     def __init__(self, cause: str, wait: float = 0.0) -> None:
         super().__init__(cause)
         self.wait = wait
+
+
+class RequestError(TomCmvError):
+    """A request failed for good. The fault may lie with the service, or with what was asked for."""
+
+    def __init__(self, cause: str, advice: str) -> None:
+        super().__init__(f"{cause}. {advice}")
+        self.cause = cause
 
 
 def user_agent() -> str:
@@ -80,7 +91,7 @@ def with_retries(attempt: Callable[[], T], service: str, pace: Pace, reporter: R
     try:
         return retrying(attempt)
     except TransientError as error:
-        raise TomCmvError(
-            f"{service} is not answering properly ({error}). No corpus was written, and what was "
-            "fetched is kept: run the same command later to resume."
-        ) from error
+        cause = f"{service} is not answering properly ({error})"
+        if error.wait > LONGEST_WAIT:  # It wants no other request either.
+            raise TomCmvError(f"{cause}. {_RESUME}") from error
+        raise RequestError(cause, _RESUME) from error
