@@ -1,10 +1,21 @@
 """Model-written threads under other names and in other shapes, as scrapers save them."""
 
 import json
+from functools import partial
 
 import pytest
 
-from tests.corpus.formats import COMMENTS, EXPECTED, POSTS, THREADS, grid, renamed, write_csv
+from tests.corpus.formats import (
+    COMMENTS,
+    EXPECTED,
+    POSTS,
+    THREADS,
+    grid,
+    nested,
+    renamed,
+    write_csv,
+    write_parquet,
+)
 from tests.corpus.formats import TABLES as LAYOUTS
 from tests.corpus.services import MAY
 from tests.support import Recorder, gather, texts, thread, write_lines
@@ -133,3 +144,47 @@ def test_a_post_without_notes_was_missed_only_among_the_archives_own(
     rows = [without(p, "comments") for p in posts] + [c for p in posts for c in p["comments"]]
     kept = {post_id for post_id, *_ in read(WRITERS[write](tmp_path / "export", rows))}
     assert {post["id"] for post in posts} - kept == dropped
+
+
+def posts_and_pairs(*paths):
+    gathered = gather(*paths)
+    return texts(gathered.threads), [(pair.winner, pair.loser) for pair in gathered.pairs]
+
+
+@pytest.mark.parametrize(("write", "suffix"), [(write_csv, "csv"), (write_parquet, "parquet")])
+def test_ids_that_pandas_wrote_as_floats(tmp_path, write, suffix):
+    def as_float(name):
+        return None if name.startswith("t3_") else 8800.0 + int(name.partition("c")[2])
+
+    comments = [
+        {**c, "id": as_float(c["id"]), "link_id": 44.0, "parent_id": as_float(c["parent_id"])}
+        for c in THREADS[0]["comments"]
+    ]
+    write(tmp_path / f"posts.{suffix}", grid([POSTS[0] | {"id": 44}]))
+    write(tmp_path / f"comments.{suffix}", grid(comments))
+    gathered = gather(tmp_path)
+    assert texts(gathered.threads) == [("44", *EXPECTED[0][1:])]
+    assert [(pair.winner_id, pair.loser_id) for pair in gathered.pairs] == [("8801", "8802")]
+
+
+def keyed_by_address(post, replies):
+    opening = {"author": post["author"], "body": post["selftext"]}
+    return {address(post["id"]): {"title": post["title"], "op": opening, "comments": replies}}
+
+
+def keyed_by_id(post, replies):
+    return {f"t3_{post['id']}": without(post, "id", "comments") | {"replies": replies}}
+
+
+def tree(post, replies, prefix="t3_"):
+    root = {"id": prefix + post["id"], "speaker": post["author"], "text": post["selftext"]}
+    about = {"title": post["title"], "op_text": post["selftext"]}
+    return [about | {"tree": [root | {"children": replies}]}]
+
+
+@pytest.mark.parametrize("shape", [keyed_by_address, keyed_by_id, tree, partial(tree, prefix="")])
+def test_a_post_whose_id_or_text_is_a_level_away(tmp_path, shape):
+    replies = nested(THREADS[0], lambda c, under: {**c, "children": under})
+    (tmp_path / "export.json").write_text(json.dumps(shape(THREADS[0], replies)))
+    plain = write_lines(tmp_path / "plain", THREADS[:1])
+    assert posts_and_pairs(tmp_path / "export.json") == posts_and_pairs(plain)

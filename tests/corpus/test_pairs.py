@@ -173,6 +173,8 @@ def test_undated_comments_are_ordered_by_their_ids(build):
         del reply["created_utc"]
     assert matched(build(post)) == WON
     assert matched(build(json.loads(json.dumps(post).replace('p1c2"', 'p1c99"')))) == []
+    unordered = json.dumps(post).replace('p1c21"', 'a1"')
+    assert matched(build(json.loads(unordered))) == WON
 
 
 def test_a_pair_needs_neither_five_references_nor_votes(build):

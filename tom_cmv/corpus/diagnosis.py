@@ -20,10 +20,10 @@ def _why(provenance: Provenance) -> str:
             "Give more pairs, and check any dates or ids that you gave."
         )
     if not posts.read and not comments.read:
-        return "The source holds no posts. Check the files, dates or ids that you gave."
+        return "No posts were found in the source. Check the files, dates or ids that you gave."
     if not posts.read:
         return (
-            f"The source holds {comments.read:,} comments but no post bodies. Add the file that "
+            f"The build found {comments.read:,} comments but no post bodies. Add the file that "
             "holds the posts, with their id, title and body."
         )
 
@@ -42,9 +42,15 @@ def _why(provenance: Provenance) -> str:
             "Choose other dates with --after and --before."
         )
     if not comments.read and rule == PostRule.FEW_REPLIES:
-        return "The source holds posts but no comments. Add the file that holds their comments."
+        return (
+            "The build found posts but no comments. Add the file that holds them. Inside a post's "
+            'JSON, they must be under "comments", "replies" or "children", each with a "body".'
+        )
     if comments.read and comments.dropped[CommentRule.NO_POST] == comments.read:
-        return "None of the comments belongs to any of the posts. Give files of the same threads."
+        return (
+            "None of the comments belongs to any of the posts, going by their ids. Give files of "
+            "the same threads, in which each comment's link_id is its post's id."
+        )
     if rule == PostRule.FEW_REPLIES:
         return (
             f"{share} have fewer than five usable replies: top-level, scored above 0, not deleted, "

@@ -81,12 +81,14 @@ class Pairing:
             return PairRule.DUPLICATE
         if not (length := self._length(winner)):
             return PairRule.NO_TEXT
+        # Ids that do not put a reply before the answer to it say nothing of the order.
+        has_order = delta.comment.created_utc is not None or is_before(winner, delta.comment)
         rivals = [
             reply
             for reply in losers
             if reply.id not in paired
             and (is_nobody(reply.author) or reply.author.lower() != winner.author.lower())
-            and is_before(reply, delta.comment)
+            and (is_before(reply, delta.comment) or not has_order)
         ]
         if not rivals:
             return PairRule.NO_LOSER

@@ -7,7 +7,6 @@ from typing import Any
 from tom_cmv.corpus.records import Comment, Submission
 from tom_cmv.corpus.sources.values import bare_id, flag, is_blank, number, timestamp, whole_number
 from tom_cmv.corpus.votes import SETTLED_AFTER, seconds_until_read
-from tom_cmv.runtime.text import well_formed
 from tom_cmv.tabular.damage import DamagedRecordError
 
 Fields = Mapping[str, Any]
@@ -38,14 +37,17 @@ def comment_from(fields: Fields, post_id: str | None = None, nested: bool = Fals
         post_id = bare_id(
             parent if is_blank(link) and parent.startswith("t3_") else link, "post id"
         )
-    answers_post = is_blank(parent) or parent.removeprefix("t3_") == post_id
+    parent_id = "" if is_blank(parent) else bare_id(fields["parent_id"], "parent id")
+    answers_post = parent.startswith("t3_") or (
+        parent_id in ("", post_id) and not parent.startswith("t1_")
+    )
     score, shared = whole_number(fields.get("score", fields.get("ups"))), _shared(fields)
     # Reddit gives 1 in place of a hidden score. Some dumps keep the flag beside the real one.
     shared["provisional"] |= flag(fields.get("score_hidden")) and score in (0, 1)
     return Comment(
         post_id=post_id,
         top_level=answers_post and not nested,
-        parent_id="" if answers_post else well_formed(parent.removeprefix("t1_")),
+        parent_id="" if answers_post else parent_id,
         body=_text(fields, "body"),
         score=score,
         by_poster=flag(fields.get("is_submitter")),

@@ -93,7 +93,7 @@ class _Reader:
         reddit, unknown = RedditJson(), 0
         for place, value in values:
             try:
-                records = self._json_records(value, reddit)
+                records = self._json_records(value, reddit, health.name)
             except DamagedRecordError as error:
                 health.skip(place, error)
                 continue
@@ -113,12 +113,16 @@ class _Reader:
                 "some of the best replies may be missing."
             )
 
-    def _json_records(self, value: object, reddit: RedditJson) -> Sequence[Record] | None:
+    def _json_records(
+        self, value: object, reddit: RedditJson, name: str
+    ) -> Sequence[Record] | None:
         if isinstance(value, dict) and pair_file.is_pair(value):
             return pair_file.pair_records(value)
         if isinstance(value, dict) and convokit.is_utterance(value):
             return self.convokit.add_utterance(value)
-        if isinstance(value, dict) and convokit.is_conversations(value):
+        # Scrapers key their posts by id too, so only the name tells ConvoKit's file from theirs.
+        is_convokits = "conversations" in PurePath(name).name.lower()
+        if is_convokits and isinstance(value, dict) and convokit.is_conversations(value):
             self.convokit.add_conversations(value)
             return []
         return list(reddit.records(value)) or None

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from tom_cmv.corpus.records import Message, Submission
+from tom_cmv.corpus.sources.addresses import address_in
 from tom_cmv.corpus.sources.fields import Fields, comment_from
 from tom_cmv.corpus.sources.table_columns import columns_of
 from tom_cmv.corpus.sources.table_records import (
@@ -34,6 +35,7 @@ class RedditJson:
                 pending += [(inner, post_id, parent_id) for inner in reversed(item)]
             if not isinstance(item, dict):
                 continue
+            item = _with_opening(item)
             if records := _records(item, post_id, bool(parent_id)):
                 last = records[-1]
                 if isinstance(last, Submission):
@@ -53,7 +55,7 @@ class RedditJson:
             else:
                 if "count" in item and str(item.get("parent_id")).startswith("t3_"):
                     self.collapsed += item["count"] if isinstance(item["count"], int) else 0
-                inside = list(item.values())
+                inside = [_with_key(key, inner) for key, inner in item.items()]
                 post_id = post_id or _post_beside_comments(item)
             pending += [(inner, post_id, parent_id) for inner in reversed(inside)]
 
@@ -64,6 +66,32 @@ _columns = lru_cache(maxsize=1024)(columns_of)
 @lru_cache(maxsize=1024)
 def _holders(keys: tuple[str, ...]) -> list[str]:
     return [key for key in keys if plain_name(key) in _HOLDERS]
+
+
+def _with_key(key: str, value: object) -> object:
+    """In a file that is keyed by post, only the key may say which post it is."""
+    post_id = key if key.startswith("t3_") else address_in(key).post_id
+    if post_id and isinstance(value, dict) and "title" in _columns(tuple(value)).post:
+        return {"name": post_id, **value}
+    return value
+
+
+def _with_opening(item: dict[str, Any]) -> dict[str, Any]:
+    """Merges a thread with its opening post, which may be an object in it or the root of a tree."""
+    columns = _columns(tuple(item)).post
+    if "title" not in columns or "selftext" in item:
+        return item
+    post, _, either = _cells(item)
+    body = (either | post).get("body")
+    for index, (key, value) in enumerate(item.items()):
+        inner = value[0] if isinstance(value, list) and len(value) == 1 else value
+        if isinstance(inner, dict) and (
+            index == columns.get("body")
+            or str(inner.get("id")).startswith("t3_")
+            or (body and body in inner.values())
+        ):
+            return inner | {name: cell for name, cell in item.items() if name != key}
+    return item
 
 
 def _records(item: Fields, post_id: str | None, nested: bool) -> list[Message]:

@@ -34,6 +34,8 @@ def bare_id(value: object, what: str = "id") -> str:
     typed = "" if isinstance(value, list | dict) or is_blank(value) else str(value).strip()
     if not typed or len(typed.split()) > 1:
         raise DamagedRecordError(f"it has no {what}")
+    # If a column of numbers has a gap, pandas writes 4401 as 4401.0.
+    typed = typed.removesuffix(".0")
     return well_formed(typed[3:] if typed.startswith(("t1_", "t3_")) else typed)
 
 
