@@ -211,7 +211,7 @@ def test_a_damaged_row_is_skipped_counted_and_located(tmp_path, row):
         (json.dumps(THREADS[0]).encode() + b"\n{\n{", "mostly damaged: 2 of 3"),
         (b"PK\x03\x04 and no more", "Cannot read"),
         (b"PAR1 and no more", "Cannot read"),
-        (b'{"a":' * 2000 + b"1" + b"}" * 2000, "deeper than the limit of 1,024"),
+        (b'{"a":' * 2000 + b"1" + b"}" * 2000, "deeper than the limit of 850"),
         (gzip.compress(b'{"body": "' + b"a" * 64_000_000, 1), "line 1, is over the limit"),
         (
             gzip.compress(gzip.compress(gzip.compress(gzip.compress(gzip.compress(b"a"))))),
@@ -232,6 +232,13 @@ def test_a_damaged_row_is_skipped_counted_and_located(tmp_path, row):
 def test_a_file_that_cannot_make_a_corpus_says_why(tmp_path, content, message):
     (tmp_path / "file").write_bytes(content)
     assert message in refusal(tmp_path / "file")
+
+
+@pytest.mark.parametrize("field", ["id", "author", "score", "created_utc", "_meta", "stickied"])
+def test_a_field_nested_as_deep_as_is_allowed_gives_no_traceback(tmp_path, field):
+    line = json.dumps(comment("p9", 50) | {field: "@"}).replace('"@"', "[" * 849 + "]" * 849)
+    (tmp_path / "dump").write_text("\n".join([*map(json.dumps, THREADS), line]))
+    assert read(tmp_path / "dump") == EXPECTED
 
 
 def test_a_thread_hundreds_of_replies_deep(tmp_path):

@@ -87,3 +87,15 @@ def test_a_file_that_breaks_off_is_refused():
 )
 def test_bytes_that_no_single_encoding_explains(data, last_row):
     assert read(data)[0][-1] == last_row
+
+
+@pytest.mark.parametrize("depth", [100, 600, 1000, 100_000])
+@pytest.mark.parametrize("form", ['{"id": "a", "text": @}', '{}\n{"id": @}', '[\n {"id": @}\n]'])
+def test_a_value_that_nests_too_deep_is_refused(form, depth):
+    with pytest.raises(click.ClickException, match="deeper than the limit of 100 levels"):
+        read(form.replace("@", "[" * depth + "]" * depth).encode())
+
+
+def test_what_pythons_json_writes_is_read():
+    record = {"id": "\ud83d", "score": float("inf"), "text": float("nan")}
+    assert repr(read(json.dumps(record).encode())) == repr([[record]])

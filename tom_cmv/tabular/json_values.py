@@ -3,18 +3,15 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
-
-import orjson
+from itertools import chain, count
 
 from tom_cmv.runtime.errors import TomCmvError
 from tom_cmv.tabular.damage import FileHealth
 from tom_cmv.tabular.lines import MAX_LINE, too_long
 
-MAX_NESTING = 1024  # This is the limit that orjson sets.
+_NESTS = (list, dict)
 _START = re.compile(r"""\s*(?:\{\s*(?:["'}]|$)|\[\s*(?:[\[{\]]|$))""")
-# Unlike orjson, this decoder takes NaN, lone surrogates and raw tabs.
-_LENIENT = json.JSONDecoder(strict=False)
+_DECODER = json.JSONDecoder(strict=False)  # It takes NaN, lone surrogates and raw tabs.
 
 PlacedValues = Iterator[tuple[str, object]]  # Each value comes with its place in the file.
 
@@ -27,25 +24,32 @@ def first_json_line(first_lines: list[str]) -> int | None:
     return next((index for index in filled if first_lines[index].startswith('{"')), None)
 
 
-def json_values(first_lines: list[str], rest: Iterable[str], health: FileHealth) -> PlacedValues:
-    if not _is_one_a_line(first_lines, health.name):
-        yield from _laid_out(chain(first_lines, rest), health.name)
-        return
-    for number, line in enumerate(chain(first_lines, rest), 1):
-        if not (line := line.strip("\0\x1a \t\n,")):
-            continue
-        try:
-            value = _parsed(line, f"{health.name}, line {number},")
-        except ValueError:
-            health.skip(f"line {number}", "it is not valid JSON")
+def json_values(
+    first_lines: list[str], rest: Iterable[str], health: FileHealth, max_nesting: int
+) -> PlacedValues:
+    """An array is split into its items, so that one bad record does not spoil the rest."""
+    lines = chain(first_lines, rest)
+    try:
+        if _is_one_a_line(first_lines):
+            values = _one_a_line(lines, health, max_nesting)
         else:
-            yield f"line {number}", value
+            values = _laid_out(lines, health.name, max_nesting)
+        for place, value in values:
+            if isinstance(value, list):
+                yield from ((f"{place}, item {n}", item) for n, item in enumerate(value, 1))
+            else:
+                yield place, value
+    except RecursionError:
+        raise TomCmvError(
+            f"{health.name} has a value that nests deeper than the limit of {max_nesting:,} "
+            "levels. Flatten it or take it out."
+        ) from None
 
 
-def _is_one_a_line(first_lines: list[str], name: str) -> bool:
+def _is_one_a_line(first_lines: list[str]) -> bool:
     def is_whole(line: str) -> bool:
         try:
-            _parsed(line, name)
+            _DECODER.decode(line)
         except ValueError:
             return False
         return True
@@ -59,50 +63,45 @@ def _is_one_a_line(first_lines: list[str], name: str) -> bool:
     return any(map(is_whole, objects)) or len(objects) > len(later) / 2
 
 
-def _parsed(text: str, where: str) -> object:
-    try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        if "depth" in error.msg:
-            raise _too_deep(where) from None
-    try:
-        return _LENIENT.decode(text)
-    except RecursionError:
-        raise _too_deep(where) from None
+def _one_a_line(lines: Iterable[str], health: FileHealth, max_nesting: int) -> PlacedValues:
+    for number, line in enumerate(lines, 1):
+        if not (line := line.strip("\0\x1a \t\n,")):
+            continue
+        try:
+            value = _DECODER.decode(line)
+        except ValueError:
+            health.skip(f"line {number}", "it is not valid JSON")
+            continue
+        if line.count("[") + line.count("{") > max_nesting:  # Few of a dump's lines need the walk.
+            _check_nesting(value, max_nesting)
+        yield f"line {number}", value
 
 
-def _laid_out(lines: Iterable[str], name: str) -> PlacedValues:
+def _laid_out(lines: Iterable[str], name: str, max_nesting: int) -> PlacedValues:
     kept, size = [], 0
     for line in lines:
         kept.append(line)
         if (size := size + len(line)) > MAX_LINE:
             raise too_long(name)
-    text = "".join(kept).rstrip("\0\x1a \t\n")
-    try:
-        values = [_parsed(text, name)]
-    except ValueError:
-        values = list(_one_after_another(text, name))
-    items = (item for value in values for item in (value if isinstance(value, list) else [value]))
-    for number, item in enumerate(items, 1):
-        yield f"item {number}", item
-
-
-def _one_after_another(text: str, name: str) -> Iterator[object]:
-    position = 0
+    text, position, numbers = "".join(kept).rstrip("\0\x1a \t\n"), 0, count(1)
     while start := re.compile(r"\S").search(text, position):
         try:
-            value, position = _LENIENT.raw_decode(text, start.start())
+            value, position = _DECODER.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
             raise TomCmvError(
                 f"{name} is not valid JSON at line {error.lineno}, column {error.colno} "
                 f"({error.msg}). Mend it or save it again."
             ) from error
-        except RecursionError:
-            raise _too_deep(name) from None
-        yield value
+        _check_nesting(value, max_nesting)
+        for item in value if isinstance(value, list) else [value]:
+            yield f"item {next(numbers)}", item
 
 
-def _too_deep(where: str) -> TomCmvError:
-    return TomCmvError(
-        f"{where} nests deeper than the limit of {MAX_NESTING:,} levels. Flatten its comments."
-    )
+def _check_nesting(value: object, max_nesting: int) -> None:
+    """The parser may manage a value that is still too deep for the code that reads it."""
+    level = [value]
+    for _ in range(max_nesting):
+        holders = (v.values() if isinstance(v, dict) else v for v in level if isinstance(v, _NESTS))
+        level = list(chain.from_iterable(holders))
+    if any(isinstance(inner, _NESTS) for inner in level):
+        raise RecursionError

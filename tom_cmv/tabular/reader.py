@@ -1,6 +1,6 @@
 """The one reader of users' data: the tables or JSON records in a file, told by its content."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from tom_cmv.tabular.table_rows import (
 )
 
 HEADER_WITHIN = 30  # lines
+MAX_NESTING = 100  # levels of JSON, which code that recurses can follow safely
 HEADER_CELLS = 2  # A row with this many known cells shows that the file is a table.
 
 
@@ -31,7 +32,11 @@ class JsonRecords(NamedTuple):
 
 
 def contents_of(
-    stream: Stream, count_known: CountKnown, health: FileHealth, header_within: int = HEADER_WITHIN
+    stream: Stream,
+    count_known: CountKnown,
+    health: FileHealth,
+    header_within: int = HEADER_WITHIN,
+    max_nesting: int = MAX_NESTING,
 ) -> Iterator[Table | JsonRecords]:
     """Yields each sheet of a workbook, one item for any other file, and nothing for a blank one.
 
@@ -46,7 +51,7 @@ def contents_of(
         lines = bounded_lines(stream.name, stream.file)
         first_lines = list(islice(lines, header_within))
         if _is_json(first_lines, count_known):
-            yield JsonRecords(_single_values(json_values(first_lines, lines, health)))
+            yield JsonRecords(json_values(first_lines, lines, health, max_nesting))
         elif any(map(str.strip, first_lines)):
             yield Table(csv_rows(first_lines, lines, count_known))
 
@@ -58,12 +63,3 @@ def _is_json(first_lines: list[str], count_known: CountKnown) -> bool:
     # A dump that was split by size opens with the tail of a record, whose keys are no header.
     above = [line for line in first_lines[:start] if '":' not in line]
     return all(most_known_cells(above, mark, count_known) < HEADER_CELLS for mark in DELIMITERS)
-
-
-def _single_values(values: Iterable[tuple[str, object]]) -> PlacedValues:
-    """Splits an array into its items, so that one bad record does not spoil the rest."""
-    for place, value in values:
-        if isinstance(value, list):
-            yield from ((f"{place}, item {n}", item) for n, item in enumerate(value, 1))
-        else:
-            yield place, value

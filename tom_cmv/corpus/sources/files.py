@@ -20,6 +20,8 @@ from tom_cmv.tabular.reader import HEADER_WITHIN, JsonRecords, contents_of
 
 STAGE = "Reading (kB)"
 RECORDS_PER_REPORT = 1000
+# Threads run deep. Python can parse and print 1,000 levels, less the depth of its own stack.
+MAX_NESTING = 850
 
 
 def read_files(
@@ -75,7 +77,9 @@ class _Reader:
 
     def _contents(self, stream: Stream, health: FileHealth) -> Iterator[Record]:
         is_empty = True
-        for content in contents_of(stream, lambda cells: columns_of(cells).count, health):
+        for content in contents_of(
+            stream, lambda cells: columns_of(cells).count, health, max_nesting=MAX_NESTING
+        ):
             is_empty = False
             if isinstance(content, JsonRecords):
                 yield from self._json(content.values, health)
