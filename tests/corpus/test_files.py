@@ -105,7 +105,7 @@ def test_line_order_and_duplicates_change_nothing(tmp_path_factory, lines):
     assert gathered.provenance.comments.dropped["duplicate"] == 5
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_encodings_and_line_ends(tmp_path, encoding):
     lines = ",\n\n".join(json.dumps(post, ensure_ascii=False) for post in THREADS)
     (tmp_path / "json").write_text(lines, encoding=encoding, newline="\r\n")

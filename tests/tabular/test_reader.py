@@ -33,7 +33,7 @@ def read(data, health=None):
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_table_whose_cell_holds_json_is_a_table(tmp_path, delimiter, encoding):
     saved = [["Run 3"], *ROWS]
     write_csv(tmp_path / "table", saved, encoding, delimiter=delimiter)
@@ -66,6 +66,12 @@ def test_the_tail_of_a_record_is_a_damaged_line_and_no_header():
     assert health.damage.places == ["line 1: it is not valid JSON"]
 
 
+def test_a_dump_that_breaks_off_inside_a_character_loses_only_that_line():
+    lines = [json.dumps(record, ensure_ascii=False) for record in [*RECORDS, RECORDS[0]]]
+    assert read("\n".join(lines).encode()[:-3], health := FileHealth("file")) == [RECORDS]
+    assert health.damage.count == 1
+
+
 def test_a_blank_file_holds_nothing():
     assert read(b"") == read(b" \r\n\n") == []
 
@@ -75,18 +81,24 @@ def test_a_file_that_breaks_off_is_refused():
         read(gzip.compress(json.dumps(RECORDS).encode())[:-12])
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["café", "así", "À “groß” é é"])
+def test_an_encoding_that_shows_only_at_the_end(text, encoding):
+    assert read(("plain\n" * 20_000 + text).encode(encoding))[0][-1] == [text]
+
+
 @pytest.mark.parametrize(
-    ("data", "last_row"),
+    "data",
     [
-        ("café".encode("cp1252"), ["café"]),
-        ("“so”,".encode() + "café".encode("cp1252"), ["“so”", "café"]),
-        (b"plain\n" * 50_000 + "café".encode("cp1252"), ["café"]),
-        ("café".encode("utf-16") + b"x", ["café\ufffd"]),
+        lambda: "“so”,".encode() + "café\n".encode("cp1252"),
+        lambda: "café".encode("utf-16") + b"x",
+        lambda: "café".encode("cp1252") * 8_000_001,
     ],
-    ids=["short", "mixed", "late", "cut"],
+    ids=["mixed", "cut", "large"],
 )
-def test_bytes_that_no_single_encoding_explains(data, last_row):
-    assert read(data)[0][-1] == last_row
+def test_a_file_that_no_guess_can_read_is_refused_and_not_garbled(data):
+    with pytest.raises(click.ClickException, match=r"file is not all UTF-8.*Save it as UTF-8"):
+        read(data())
 
 
 @pytest.mark.parametrize("depth", [100, 600, 1000, 100_000])

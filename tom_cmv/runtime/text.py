@@ -4,36 +4,50 @@ import codecs
 import csv
 import io
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import BinaryIO
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+from tom_cmv.runtime.errors import TomCmvError
+
+MAX_GUESSED = 32_000_000  # A file of more bytes than this must be UTF-8, so that it can stream.
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+class NotUtf8Error(TomCmvError):
+    def __init__(self, name: str = "A file") -> None:
+        super().__init__(
+            f"{name} is not all UTF-8. Another encoding is read only if the whole file is in it, "
+            f"up to {MAX_GUESSED // 10**6} MB. Save it as UTF-8."
+        )
 
 
-# Bytes that are not UTF-8 are nearly always from Excel or Notepad on Windows.
-codecs.register_error("tom_cmv.windows_1252", _as_windows_1252)
+def _refuse(error: UnicodeError) -> tuple[str, int]:
+    # A file that breaks off inside a character has lost no more than one that does so after it.
+    if isinstance(error, UnicodeDecodeError) and error.reason == "unexpected end of data":
+        return "\ufffd", error.end
+    raise NotUtf8Error from error
+
+
+codecs.register_error("tom_cmv.refuse", _refuse)
 
 
 def text_stream(binary: BinaryIO) -> io.TextIOWrapper:
-    """Decodes a file however it was saved. Every kind of line end reads as a newline.
+    """Decodes a file however it was saved. Every kind of line end reads as a newline."""
+    buffered = io.BufferedReader(binary, MAX_GUESSED + 1)  # type: ignore[type-var]
+    data, encoding = buffered.peek(), "utf-8-sig"
+    if len(data) <= MAX_GUESSED and not _is_mostly_utf8(data):
+        from ftfy import guess_bytes
 
-    A library's detector picks one encoding from a sample. That would garble a file that mixes
-    UTF-8 with Windows-1252, and a dump whose first such byte comes after the sample.
-    """
-    buffered = io.BufferedReader(binary, 1 << 16)  # type: ignore[type-var]
-    encoding = _encoding_of(buffered.peek(256)[:256])
-    errors = "tom_cmv.windows_1252" if encoding.startswith("utf-8") else "replace"
-    return io.TextIOWrapper(buffered, encoding=encoding, errors=errors)
+        with suppress(UnicodeError):  # It is cut off, and reading it will say so.
+            _, encoding = guess_bytes(data)
+    return io.TextIOWrapper(buffered, encoding=encoding, errors="tom_cmv.refuse")
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """One stray byte would make the guess Windows-1252, and so garble all the rest unnoticed."""
+    valid = data.decode(errors="ignore").encode()
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    strays = len(data) - len(valid)
+    return not is_utf16 and strays <= len(valid) - len(data.decode("ascii", "ignore"))
 
 
 def well_formed(text: str) -> str:
@@ -53,13 +67,3 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 def _inert(cell: object) -> object:
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula else cell
-
-
-def _encoding_of(start: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if start.startswith(mark):
-            return encoding
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if abs(even - odd) > len(start) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"

@@ -100,8 +100,9 @@ def _laid_out(lines: Iterable[str], name: str, max_nesting: int) -> PlacedValues
 def _check_nesting(value: object, max_nesting: int) -> None:
     """The parser may manage a value that is still too deep for the code that reads it."""
     level = [value]
-    for _ in range(max_nesting):
-        holders = (v.values() if isinstance(v, dict) else v for v in level if isinstance(v, _NESTS))
+    for _ in range(max_nesting + 1):
+        holders = [v.values() if isinstance(v, dict) else v for v in level if isinstance(v, _NESTS)]
+        if not holders:
+            return
         level = list(chain.from_iterable(holders))
-    if any(isinstance(inner, _NESTS) for inner in level):
-        raise RecursionError
+    raise RecursionError

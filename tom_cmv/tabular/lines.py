@@ -4,18 +4,21 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.text import text_stream
+from tom_cmv.runtime.text import NotUtf8Error, text_stream
 
 MAX_LINE = 64_000_000  # characters in a line, or in a JSON value that spans lines
 
 
 def bounded_lines(name: str, binary: BinaryIO) -> Iterator[str]:
     text, number = text_stream(binary), 0
-    while line := text.readline(MAX_LINE + 1):
-        number += 1
-        if len(line) > MAX_LINE:
-            raise too_long(f"{name}, line {number},")
-        yield line.lstrip("\ufeff")  # Joined files have a byte-order mark where each began.
+    try:
+        while line := text.readline(MAX_LINE + 1):
+            number += 1
+            if len(line) > MAX_LINE:
+                raise too_long(f"{name}, line {number},")
+            yield line.lstrip("\ufeff")  # Joined files have a byte-order mark where each began.
+    except NotUtf8Error as error:
+        raise NotUtf8Error(name) from error
 
 
 def too_long(what: str) -> TomCmvError:
