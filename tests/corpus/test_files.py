@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import re
 import shutil
 from datetime import UTC, datetime
 
@@ -53,15 +54,15 @@ def test_every_json_format_gives_the_same_text(tmp_path, save):
 @pytest.mark.parametrize("layout", formats.TABLES)
 def test_every_table_gives_the_same_text(tmp_path, layout, write):
     for number, rows in enumerate(formats.TABLES[layout]):
-        write(tmp_path / str(number), grid(rows))
+        write(tmp_path / f"{number}.{write.__name__.removeprefix('write_')}", grid(rows))
     gathered = gather(tmp_path)
     assert texts(gathered.threads) == EXPECTED
     assert (gathered.provenance.posts.read, gathered.provenance.comments.read) == (2, 30)
 
 
 def test_a_workbook_with_a_sheet_for_each(tmp_path):
-    formats.write_xlsx(tmp_path / "book", [["Notes"]], grid(COMMENTS), grid(POSTS))
-    assert read(tmp_path / "book") == EXPECTED
+    formats.write_xlsx(tmp_path / "book.xlsx", [["Notes"]], grid(COMMENTS), grid(POSTS))
+    assert read(tmp_path / "book.xlsx") == EXPECTED
 
 
 def long_window_zstd(data):
@@ -69,12 +70,12 @@ def long_window_zstd(data):
     return packer.compress(data) + packer.flush()
 
 
-PACKERS = [gzip.compress, bz2.compress, lzma.compress, long_window_zstd]
+PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": long_window_zstd}
 
 
-@pytest.mark.parametrize("pack", PACKERS)
-def test_compressed_files_are_read_whole_or_refused(tmp_path, pack):
-    path = write_lines(tmp_path / "threads", THREADS)
+@pytest.mark.parametrize(("suffix", "pack"), PACKERS.items())
+def test_compressed_files_are_read_whole_or_refused(tmp_path, suffix, pack):
+    path = write_lines(tmp_path / f"threads.{suffix}", THREADS)
     first, second = path.read_bytes().splitlines(keepends=True)
     path.write_bytes(pack(first) + pack(second))
     assert read(path) == EXPECTED
@@ -85,16 +86,20 @@ def test_compressed_files_are_read_whole_or_refused(tmp_path, pack):
 @pytest.mark.parametrize("kind", ["zip", "bztar"])
 def test_an_archive_may_hold_other_things(tmp_path, kind):
     (inner := tmp_path / "inner").mkdir()
-    formats.write_parquet(inner / "posts", grid(POSTS))
-    (inner / "comments").write_bytes(
+    formats.write_parquet(inner / "posts.parquet", grid(POSTS))
+    (inner / "comments.gz").write_bytes(
         gzip.compress(write_lines(tmp_path / "c", COMMENTS).read_bytes())
     )
     (inner / "README").write_text("Threads for a study.")
+    (inner / "plot.png").write_bytes(bytes(range(256)))
     (inner / "._posts").write_bytes(b"\0\5")
     reporter = Recorder()
     packed = tmp_path / shutil.make_archive(str(tmp_path / "all"), kind, inner)
     assert read(packed, reporter=reporter) == EXPECTED
-    assert ["README" in notice for notice in reporter.notices] == [True]
+    assert sorted(re.findall(r"/([\w.]+): no threads", " ".join(reporter.notices))) == [
+        "README",
+        "plot.png",
+    ]
 
 
 @settings(max_examples=25)
@@ -205,18 +210,11 @@ def test_a_damaged_row_is_skipped_counted_and_located(tmp_path, row):
     [
         (b"", "it is empty"),
         (b"Some notes.\nMore notes.", "holds no threads"),
-        (bytes(range(256)) * 9, "holds no threads"),
+        (bytes(range(256)) * 9, "is not text"),
         (b'{"name": "settings"}', "its JSON has no posts or comments"),
         (b'[\n {"title": "a",\n', "not valid JSON at line 2"),
         (json.dumps(THREADS[0]).encode() + b"\n{\n{", "mostly damaged: 2 of 3"),
-        (b"PK\x03\x04 and no more", "Cannot read"),
-        (b"PAR1 and no more", "Cannot read"),
         (b'{"a":' * 2000 + b"1" + b"}" * 2000, "deeper than the limit of 850"),
-        (gzip.compress(b'{"body": "' + b"a" * 64_000_000, 1), "line 1, is over the limit"),
-        (
-            gzip.compress(gzip.compress(gzip.compress(gzip.compress(gzip.compress(b"a"))))),
-            "layers deep",
-        ),
         (b"id,body,score\n1,A reply,3", "no post bodies"),
         (json.dumps(COMMENTS).encode(), "30 comments but no post bodies"),
         (json.dumps(POSTS).encode(), "posts but no comments"),
@@ -232,6 +230,32 @@ def test_a_damaged_row_is_skipped_counted_and_located(tmp_path, row):
 def test_a_file_that_cannot_make_a_corpus_says_why(tmp_path, content, message):
     (tmp_path / "file").write_bytes(content)
     assert message in refusal(tmp_path / "file")
+
+
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.zip", "a.csv.tar.gz"])
+def test_a_table_as_pandas_packs_it(tmp_path, name):
+    import pandas as pd
+
+    pd.DataFrame(POSTS + COMMENTS).to_csv(tmp_path / name)
+    assert read(tmp_path / name) == EXPECTED
+
+
+def test_the_limits_on_lines_and_layers(tmp_path):
+    (long := tmp_path / "a.gz").write_bytes(gzip.compress(b'{"body": "' + b"a" * 64_000_000, 1))
+    assert "line 1, is over the limit" in refusal(long)
+    assert "layers deep" in refusal(long.rename(tmp_path / "a.gz.gz.gz.gz.gz"))
+
+
+@pytest.mark.parametrize("suffix", [*PACKERS, "zip", "tar", "xlsx", "parquet"])
+def test_text_under_another_formats_suffix_is_refused(tmp_path, suffix):
+    assert "is what its suffix says" in refusal(write_lines(tmp_path / f"a.{suffix}", THREADS))
+
+
+@pytest.mark.parametrize("pack", PACKERS.values())
+def test_a_packed_file_that_is_named_as_text_is_refused_even_in_a_folder(tmp_path, pack):
+    path = write_lines(tmp_path / "a.jsonl", THREADS)
+    path.write_bytes(pack(path.read_bytes()))
+    assert "a.jsonl is not text" in refusal(path) == refusal(tmp_path)
 
 
 @pytest.mark.parametrize("field", ["id", "author", "score", "created_utc", "_meta", "stickied"])

@@ -20,14 +20,14 @@ def count_known(row):
     return sum(str(cell).strip('"\n ').partition('"')[0] in ROWS[0] for cell in row)
 
 
-def read(data, health=None):
+def read(data, health=None, name="file"):
     """The rows of each table, or the JSON records."""
-    with refusing_broken("file"):
+    with refusing_broken(name):
         return [
             [list(row) for _, row in content.rows]
             if isinstance(content, Table)
             else [value for _, value in content.values]
-            for stream in streams_in("file", io.BytesIO(data))
+            for stream in streams_in(name, io.BytesIO(data))
             for content in contents_of(stream, count_known, health or FileHealth("file"))
         ]
 
@@ -43,8 +43,11 @@ def test_a_table_whose_cell_holds_json_is_a_table(tmp_path, delimiter, encoding)
 def test_parquet_and_each_sheet_of_a_workbook(tmp_path):
     write_parquet(tmp_path / "parquet", ROWS)
     write_xlsx(tmp_path / "book", [["Notes"]], ROWS)
-    assert read((tmp_path / "parquet").read_bytes()) == [ROWS]
-    assert read(gzip.compress((tmp_path / "book").read_bytes()))[-2:] == [[["Notes"]], ROWS]
+    assert read((tmp_path / "parquet").read_bytes(), name="a.parquet.gzip") == [ROWS]
+    assert read(gzip.compress((tmp_path / "book").read_bytes()), name="A.XLSX.gz")[-2:] == [
+        [["Notes"]],
+        ROWS,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -77,8 +80,8 @@ def test_a_blank_file_holds_nothing():
 
 
 def test_a_file_that_breaks_off_is_refused():
-    with pytest.raises(click.ClickException, match="Cannot read file to its end"):
-        read(gzip.compress(json.dumps(RECORDS).encode())[:-12])
+    with pytest.raises(click.ClickException, match=r"Cannot read a\.gz to its end"):
+        read(gzip.compress(json.dumps(RECORDS).encode())[:-12], name="a.gz")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -110,4 +113,4 @@ def test_a_value_that_nests_too_deep_is_refused(form, depth):
 
 def test_what_pythons_json_writes_is_read():
     record = {"id": "\ud83d", "score": float("inf"), "text": float("nan")}
-    assert repr(read(json.dumps(record).encode())) == repr([[record]])
+    assert read(json.dumps(record).encode()) == [[record | {"text": None}]]

@@ -1,16 +1,19 @@
-"""Opens compressed files and archives, by their first bytes rather than their names."""
+"""Opens compressed files and archives, by their suffixes."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
+import re
 import shutil
 import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import PurePath
 from typing import Any, BinaryIO, Literal, NamedTuple
 
@@ -20,6 +23,18 @@ from tom_cmv.runtime.errors import TomCmvError, first_line
 
 MAX_LAYERS = 4  # of compression and archives inside each other
 
+# Pushshift's dumps use a 2 GB window, which decoders refuse unless told.
+_open_zstd = partial(pyzstd.ZstdFile, level_or_option={pyzstd.DParameter.windowLogMax: 31})
+_OPENERS: dict[str, Callable[[BinaryIO], Any]] = {
+    ".gz": gzip.open,
+    ".gzip": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": _open_zstd,
+    ".zstd": _open_zstd,
+}
+# Parquet compresses inside the file, and pandas's manual puts the method after the suffix.
+_PARQUET = (".parquet", ".pq", ".parquet.gzip", ".parquet.gz", ".parquet.zstd", ".parquet.snappy")
 _BROKEN = (
     *(OSError, EOFError, zlib.error, lzma.LZMAError, pyzstd.ZstdError),
     *(zipfile.BadZipFile, tarfile.TarError),
@@ -33,41 +48,32 @@ class Stream(NamedTuple):
     is_member: bool  # It is in an archive or a folder, where unrelated files may be too.
 
 
-class _ForwardOnly(io.RawIOBase):
-    """Wraps a member of a streamed tar file, which raises when asked whether it can seek."""
-
-    def __init__(self, file: Any) -> None:
-        self._file = file
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        return int(self._file.readinto(buffer))
-
-
 def streams_in(name: str, file: Any, layer: int = 0, is_member: bool = False) -> Iterator[Stream]:
     """Each stream must be read before the next is asked for."""
+    path, file = PurePath(name.lower()), io.BufferedReader(file, 1 << 16)
+    if layer and _is_text(file):  # pandas gives the table in an archive the archive's own name.
+        path = PurePath()
+    while path.suffix in _OPENERS and not path.name.endswith(_PARQUET):
+        file, path, layer = _OPENERS[path.suffix](file), path.with_suffix(""), layer + 1
     if layer > MAX_LAYERS:
         raise TomCmvError(f"{name} is packed more than {MAX_LAYERS} layers deep. Unpack it first.")
-    buffered = io.BufferedReader(file, 1 << 16)
-    start = buffered.peek(512)[:512]
-    if unpacked := _decompressed(start, buffered):
-        yield from streams_in(name, unpacked, layer + 1, is_member)
-    elif start[257:263] in (b"ustar\0", b"ustar "):
-        with tarfile.open(fileobj=buffered, mode="r|") as tar:
-            for entry in tar:
-                if entry.isfile() and not is_clutter(PurePath(entry.name)):
-                    member = _ForwardOnly(tar.extractfile(entry))
-                    yield from streams_in(f"{name}/{entry.name}", member, layer + 1, True)
-    elif start.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PAR1")):
-        with _seekable(buffered, layer) as whole:
-            if start.startswith(b"PAR1"):
-                yield Stream(name, "parquet", whole, is_member)
-            else:
-                yield from _zip_streams(name, whole, layer, is_member)
-    else:
-        yield Stream(name, "text", buffered, is_member)
+    if path.suffix in (".zip", ".tar", ".tgz", ".tbz2", ".txz"):
+        members = _zip_members(name, file, layer) if path.suffix == ".zip" else _tar_members(file)
+        for inner, member in members:
+            if not is_clutter(PurePath(inner)):
+                yield from streams_in(f"{name}/{inner}", member, layer + 1, True)
+    elif path.name.endswith((".xlsx", ".xlsm", *_PARQUET)):
+        with _seekable(file, layer) as whole:
+            yield Stream(name, "xlsx" if ".xls" in path.suffix else "parquet", whole, is_member)
+    elif _is_text(file):
+        yield Stream(name, "text", file, is_member)
+    elif not is_member or path.suffix in (".csv", ".tsv", ".json", ".jsonl", ".ndjson"):
+        raise TomCmvError(
+            f"{name} is not text. If it is packed, a workbook or Parquet, give it the suffix that "
+            "says so, such as .gz, .zip, .xlsx or .parquet. Otherwise save it as UTF-8 text."
+        )
+    else:  # It may be a picture that lies beside the data, and its reader finds nothing in it.
+        yield Stream(name, "text", io.BytesIO(), is_member)
 
 
 def is_clutter(path: PurePath) -> bool:
@@ -82,44 +88,35 @@ def refusing_broken(name: str) -> Iterator[None]:
     except _BROKEN as error:
         cause = getattr(error, "strerror", None) or first_line(error)
         raise TomCmvError(
-            f"Cannot read {name} to its end ({cause}). Check that it is whole and readable, or "
-            "download it again."
+            f"Cannot read {name} to its end ({cause}). Check that it is whole, and is what its "
+            "suffix says, or download it again."
         ) from error
 
 
-def _decompressed(start: bytes, file: BinaryIO) -> Any:
-    if start.startswith(b"\x1f\x8b"):
-        return gzip.open(file)
-    if start.startswith(b"BZh") and start[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
-        return bz2.open(file)
-    if start.startswith(b"\xfd7zXZ"):
-        return lzma.open(file)
-    if start.startswith(b"\x28\xb5\x2f\xfd") or start[1:4] == b"\x2a\x4d\x18":
-        # Pushshift's dumps use a 2 GB window, which decoders refuse unless told.
-        return pyzstd.ZstdFile(file, level_or_option={pyzstd.DParameter.windowLogMax: 31})
-    return None
+def _is_text(file: io.BufferedReader) -> bool:
+    """Text has hardly any control characters, though a dump may have a run of NULs."""
+    start = file.peek(512)[:512]
+    controls = re.findall(rb"\0+|[\x01-\x08\x0e-\x1f]", start)
+    return len(controls) < 3 or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
-def _zip_streams(name: str, file: BinaryIO, layer: int, is_member: bool) -> Iterator[Stream]:
-    with zipfile.ZipFile(file) as archive:
-        if "xl/workbook.xml" in archive.namelist():
-            yield Stream(name, "xlsx", file, is_member)
-            return
-        for entry in archive.infolist():
-            if entry.is_dir() or is_clutter(PurePath(entry.filename)):
-                continue
-            try:
-                member = archive.open(entry)
-            except RuntimeError as error:  # It needs a password, or a method that Python lacks.
-                raise TomCmvError(
-                    f"Cannot open {name} ({first_line(error)}). Unpack it first."
-                ) from error
-            yield from streams_in(f"{name}/{entry.filename}", member, layer + 1, True)
+def _tar_members(file: BinaryIO) -> Iterator[tuple[str, Any]]:
+    with tarfile.open(fileobj=file) as archive:
+        yield from ((entry.name, archive.extractfile(entry)) for entry in archive if entry.isfile())
+
+
+def _zip_members(name: str, file: BinaryIO, layer: int) -> Iterator[tuple[str, Any]]:
+    try:
+        with _seekable(file, layer) as whole, zipfile.ZipFile(whole) as archive:
+            yield from ((e.filename, archive.open(e)) for e in archive.infolist() if not e.is_dir())
+    except RuntimeError as error:  # It needs a password, or a method that Python lacks.
+        raise TomCmvError(f"Cannot open {name} ({first_line(error)}). Unpack it first.") from error
 
 
 @contextmanager
 def _seekable(file: BinaryIO, layer: int) -> Iterator[BinaryIO]:
-    if layer == 0 and file.seekable():
+    """Seeking back in a packed file would unpack it again from its start, each time."""
+    if layer == 0:
         yield file
         return
     with tempfile.TemporaryFile() as copy:

@@ -11,7 +11,10 @@ from tom_cmv.tabular.lines import MAX_LINE, too_long
 
 _NESTS = (list, dict)
 _START = re.compile(r"""\s*(?:\{\s*(?:["'}]|$)|\[\s*(?:[\[{\]]|$))""")
-_DECODER = json.JSONDecoder(strict=False)  # It takes NaN, lone surrogates and raw tabs.
+# It takes lone surrogates and raw tabs too. NaN is how pandas marks an empty cell.
+_DECODER = json.JSONDecoder(
+    strict=False, parse_constant=lambda name: None if name == "NaN" else float(name)
+)
 
 PlacedValues = Iterator[tuple[str, object]]  # Each value comes with its place in the file.
 

@@ -1,4 +1,4 @@
-"""The one reader of users' data: the tables or JSON records in a file, told by its content."""
+"""The one reader of users' data: the tables or JSON records in a file."""
 
 from collections.abc import Iterator
 from itertools import islice

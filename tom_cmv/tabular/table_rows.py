@@ -82,4 +82,7 @@ def _guarded(name: str, rows: Rows) -> Rows:
 
 
 def _unreadable(name: str, error: Exception) -> TomCmvError:
-    return TomCmvError(f"Cannot read {name} ({first_line(error)}). Save or download it again.")
+    return TomCmvError(
+        f"Cannot read {name} ({first_line(error)}). Check that it is what its suffix says, or save "
+        "it again."
+    )

@@ -1,4 +1,4 @@
-"""Reads files and folders, telling each file's format from its content."""
+"""Reads files and folders, telling each file's layout from its content."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -70,7 +70,7 @@ class _Reader:
                 return
             if not stream.is_member:
                 raise
-            self._reporter.notice(f"Passed over {stream.name}, which holds no threads.")
+            self._reporter.notice(f"Passed over {stream.name}: no threads were found in it.")
             return
         health.refuse_if_mostly_damaged()
         health.add_to(self._damage)
