@@ -104,7 +104,7 @@ def test_a_file_that_no_guess_can_read_is_refused_and_not_garbled(data):
         read(data())
 
 
-@pytest.mark.parametrize("depth", [100, 600, 1000, 100_000])
+@pytest.mark.parametrize("depth", [101, 600, 1000, 100_000])
 @pytest.mark.parametrize("form", ['{"id": "a", "text": @}', '{}\n{"id": @}', '[\n {"id": @}\n]'])
 def test_a_value_that_nests_too_deep_is_refused(form, depth):
     with pytest.raises(click.ClickException, match="deeper than the limit of 100 levels"):

@@ -33,11 +33,9 @@ def json_values(
     """An array is split into its items, so that one bad record does not spoil the rest."""
     lines = chain(first_lines, rest)
     try:
-        if _is_one_a_line(first_lines):
-            values = _one_a_line(lines, health, max_nesting)
-        else:
-            values = _laid_out(lines, health.name, max_nesting)
-        for place, value in values:
+        read = _one_a_line if _is_one_a_line(first_lines) else _laid_out
+        for place, value in read(lines, health):
+            _check_nesting(value, max_nesting)
             if isinstance(value, list):
                 yield from ((f"{place}, item {n}", item) for n, item in enumerate(value, 1))
             else:
@@ -66,36 +64,31 @@ def _is_one_a_line(first_lines: list[str]) -> bool:
     return any(map(is_whole, objects)) or len(objects) > len(later) / 2
 
 
-def _one_a_line(lines: Iterable[str], health: FileHealth, max_nesting: int) -> PlacedValues:
+def _one_a_line(lines: Iterable[str], health: FileHealth) -> PlacedValues:
     for number, line in enumerate(lines, 1):
         if not (line := line.strip("\0\x1a \t\n,")):
             continue
         try:
-            value = _DECODER.decode(line)
+            yield f"line {number}", _DECODER.decode(line)
         except ValueError:
             health.skip(f"line {number}", "it is not valid JSON")
-            continue
-        if line.count("[") + line.count("{") > max_nesting:  # Few of a dump's lines need the walk.
-            _check_nesting(value, max_nesting)
-        yield f"line {number}", value
 
 
-def _laid_out(lines: Iterable[str], name: str, max_nesting: int) -> PlacedValues:
+def _laid_out(lines: Iterable[str], health: FileHealth) -> PlacedValues:
     kept, size = [], 0
     for line in lines:
         kept.append(line)
         if (size := size + len(line)) > MAX_LINE:
-            raise too_long(name)
+            raise too_long(health.name)
     text, position, numbers = "".join(kept).rstrip("\0\x1a \t\n"), 0, count(1)
     while start := re.compile(r"\S").search(text, position):
         try:
             value, position = _DECODER.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
             raise TomCmvError(
-                f"{name} is not valid JSON at line {error.lineno}, column {error.colno} "
+                f"{health.name} is not valid JSON at line {error.lineno}, column {error.colno} "
                 f"({error.msg}). Mend it or save it again."
             ) from error
-        _check_nesting(value, max_nesting)
         for item in value if isinstance(value, list) else [value]:
             yield f"item {next(numbers)}", item
 
