@@ -7,6 +7,7 @@ the whole file. It is built at the given size and at a tenth of it, each in a pr
 """
 
 import argparse
+import json
 import multiprocessing
 import random
 import resource
@@ -15,7 +16,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import orjson
 import pyzstd
 
 from tom_cmv.corpus.gather import gather_files
@@ -43,7 +43,7 @@ def write_dump(folder: Path, comments: int) -> None:
             "created_utc": 1_706_745_600 + number,
             "subreddit": "changemyview",
         }
-        return orjson.dumps(shared | fields) + b"\n"
+        return json.dumps(shared | fields).encode() + b"\n"
 
     posts = comments // COMMENTS_PER_POST
     with pyzstd.ZstdFile(folder / "submissions.zst", "w") as file:

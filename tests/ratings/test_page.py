@@ -347,7 +347,7 @@ SPELLINGS = [
     ("sheet", "saved_as"),
     [
         ("yes-no", {"encoding": "utf-8-sig", "quoting": csv.QUOTE_ALL}),
-        ("yes-no", {"encoding": "utf-16-be", "delimiter": "|", "lineterminator": "\r"}),
+        ("yes-no", {"encoding": "utf-16", "delimiter": "|", "lineterminator": "\r"}),
         ("3", {"encoding": "utf-16", "delimiter": "\t"}),
         ("5", {"encoding": "cp1252", "delimiter": ";"}),
     ],

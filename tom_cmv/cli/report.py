@@ -63,7 +63,7 @@ def report(
         load_model(grader)
     with ProgressDisplay() as display:
         rated = collect(ratings) if ratings else None
-        for problem in rated.problems if rated else []:
+        for problem in [*rated.problems, *rated.notices] if rated else []:
             display.notice(problem)
         if rated and not rated.ratings:
             raise TomCmvError(f"{ratings} holds no ratings yet. Add them, or leave out --ratings.")

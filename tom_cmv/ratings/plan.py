@@ -94,7 +94,7 @@ def read_plan(folder: Path) -> Plan:
             f"Cannot read {path} ({error.strerror}). Name the folder that `tom-cmv ratings plan` "
             "wrote."
         ) from error
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise TomCmvError(
             f"{path} is damaged, or no rating plan ({first_line(error)}). The same `tom-cmv "
             "ratings plan` command, with another --out, writes it again."
