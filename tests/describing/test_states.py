@@ -10,7 +10,8 @@ from tests import made_up
 from tests.choices.scripted import PAIRS, ask, knowing, longer
 from tests.ratings.study import read_csv
 from tests.reports import report
-from tests.support import chat_completion, loopback, refused, succeed
+from tests.running.provider import provider
+from tests.support import refused, succeed
 
 MODEL = "openai-api/reader/model"
 
@@ -21,11 +22,11 @@ def corpus(tmp_path):
 
 
 @contextmanager
-def reader(monkeypatch, spoil=lambda key, answer: answer):
+def reader(monkeypatch, spoil=lambda key, answer: answer, **behaviour):
     prompts = []
 
     def answer(request):
-        prompts.append(prompt := json.loads(request.body)["messages"][0]["content"])
+        prompts.append(prompt := request["messages"][0]["content"])
         key = re.search(r"Thread (p\d+)", prompt)[1]
         states = {
             "believes": f"That {key} holds.",
@@ -33,14 +34,11 @@ def reader(monkeypatch, spoil=lambda key, answer: answer):
             "feels": "Él.",
             "would_change": "Data.",
         }
-        said = spoil(
+        return spoil(
             key, json.dumps({"summary": f"On {key}."} if "Summarise" in prompt else states)
         )
-        return (said, {}, {}) if isinstance(said, int) else (200, {}, chat_completion(said))
 
-    with loopback(answer) as address:
-        monkeypatch.setenv("READER_BASE_URL", address)
-        monkeypatch.setenv("READER_API_KEY", "none")
+    with provider(monkeypatch, "reader", answer, **behaviour):
         yield prompts
 
 
@@ -66,7 +64,45 @@ def test_it_resumes_pays_once_and_keeps_corrections(corpus, tmp_path, monkeypatc
     assert len(others) == 10
     prompts = succeed("prompts", "--dataset", corpus, "--states", out, "--limit", 1).splitlines()
     assert "What they want: =1+1\nWhat they feel: Él." in json.loads(prompts[0])["prompt"]
-    assert "Summary: On p005." in json.loads(prompts[1])["prompt"]
+    assert re.search(r"Summary: On (p\d+)\.", json.loads(prompts[1])["prompt"])[1] in prompts[0]
+
+
+def test_a_refused_post_is_named_and_spent_credit_stops_it(corpus, tmp_path, monkeypatch, caplog):
+    out = tmp_path / "states.csv"
+    arguments = ("states", "--model", MODEL, "--dataset", corpus, "--out", out)
+
+    def refusing(key, answer):
+        return 403 if key == "p003" else answer
+
+    with reader(monkeypatch, refusing, fault=lambda _: len(paid) >= 15 and 400) as paid:
+        assert "Not like that" in refused(*arguments)
+    with reader(monkeypatch, refusing) as later:
+        assert "refused 1 of 11 posts: p003." in succeed(*arguments)
+    assert sum("p003" not in prompt for prompt in paid + later) == 2 * 10
+    assert f"p003: {MODEL} was stopped by the provider's refusal" in caplog.text
+    assert sum(all(row.values()) for row in read_csv(out)) == 10
+    assert "Not like that" not in out.read_text("utf-8")
+
+
+def test_a_blank_cell_is_never_sent_and_is_asked_for_again(corpus, tmp_path, monkeypatch):
+    out, block = tmp_path / "states.csv", tmp_path / "block.txt"
+    arguments = ("states", "--model", MODEL, "--dataset", corpus, "--out", out)
+    with reader(monkeypatch):
+        succeed(*arguments)
+    edited = out.read_text("utf-8").replace('"That p005 holds.","\'=1+1"', '"Corrected."," "')
+    out.write_text(edited.replace("On p006.", ""), "utf-8")
+    block.write_text("{believes} {wants}")
+    exporting = ("prompts", "--dataset", corpus, "--states", out)
+    assert "posts: p005." in refused(*exporting)
+    assert "posts: p005." in refused(*exporting, "--name", "mine", "--block", block)
+
+    succeed("cache", "clear")
+    with reader(monkeypatch) as prompts:
+        succeed(*arguments)
+    rows = {row["id"]: row for row in read_csv(out)}
+    assert len(prompts) == 2 and rows["p006"]["summary"] == "On p006."
+    assert (rows["p005"]["believes"], rows["p005"]["wants"]) == ("Corrected.", "'=1+1")
+    succeed(*exporting)
 
 
 def test_the_report_says_whether_the_mind_helped_beyond_a_summary(corpus, tmp_path, monkeypatch):

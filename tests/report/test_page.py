@@ -4,7 +4,7 @@ import pytest
 
 from tests import made_up
 from tests.choices.scripted import PAIRS, ask, longer
-from tests.replies.judge.test_same_point import GRADER, by_first_word, grading, three_of_five
+from tests.replies.judge.scripted import GRADER, by_first_word, grading, three_of_five
 from tests.reports import report
 from tests.support import numbered, succeed
 

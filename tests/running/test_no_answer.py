@@ -12,6 +12,7 @@ from inspect_ai.model import ModelOutput, get_model
 from tests.replies.test_tasks import GOOD, evaluate, results
 from tests.reports import report
 from tests.support import chat_completion, loopback, succeed
+from tom_cmv.corpus.locate import open_corpus
 
 OK = (200, {}, chat_completion(GOOD))
 
@@ -23,14 +24,24 @@ def run_with(hot_dog_answer, **settings):
         is_it = "hot dog" in json.loads(request.body)["messages"][0]["content"]
         return hot_dog_answer() if is_it else OK
 
+    ids = sorted(post.id for post in open_corpus("sample").posts)[:4]
     with loopback(answer) as address:
         model = get_model("openai-api/local/m", base_url=address, api_key="none", memoize=False)
         task_args = {"dataset": "sample", "metrics": "rouge_l"}
         (log,) = inspect_ai.eval(
-            "tom_cmv/baseline", model, task_args=task_args, limit=4, display="none", **settings
+            "tom_cmv/baseline",
+            model,
+            task_args=task_args,
+            sample_id=ids,
+            display="none",
+            **settings,
         )
     assert log.status == "success"
     return log
+
+
+def hot_dog(log):
+    return next(sample for sample in log.samples if "hot dog" in sample.input)
 
 
 def error(code):
@@ -43,14 +54,15 @@ def error(code):
         (error("context_length_exceeded"), {}, "context length"),
         (error("content_filter"), {}, "content filter"),
         (lambda: (200, {}, chat_completion("1. Well,", "content_filter")), {}, "content filter"),
-        (lambda: (200, {}, chat_completion("", "error")), {}, "an empty response"),
+        (error("never_heard_of"), {}, "provider's refusal"),
         (lambda: threading.Event().wait(60) or OK, {"time_limit": 6}, "time limit"),
     ],
 )
 def test_a_stopped_answer_is_left_out_and_named(answer, settings, cause, caplog, tmp_path):
     log = run_with(answer, **settings)
-    *answered, stopped = (sample.scores["rouge_l"].value for sample in log.samples)
-    assert math.isnan(stopped) and results(log)["replies"]["five_replies"] == 1
+    answered = [s.scores["rouge_l"].value for s in log.samples if s is not hot_dog(log)]
+    assert math.isnan(hot_dog(log).scores["rouge_l"].value)
+    assert results(log)["replies"]["five_replies"] == 1
     assert results(log)["rouge_l"]["mean"] == pytest.approx(sum(answered) / 3)
     assert cause in caplog.text and "five replies" not in caplog.text
     assert "tries again" not in caplog.text and "up to date" in succeed("score", log.location)
@@ -60,7 +72,7 @@ def test_a_stopped_answer_is_left_out_and_named(answer, settings, cause, caplog,
 
 def test_a_refusal_scores_zero():
     log = run_with(lambda: (200, {}, chat_completion(None, refusal="I will not.")))
-    assert log.samples[3].scores["rouge_l"].value == 0
+    assert hot_dog(log).scores["rouge_l"].value == 0
 
 
 def test_an_answer_that_passed_the_token_limit_is_still_scored():

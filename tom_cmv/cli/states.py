@@ -18,7 +18,7 @@ from tom_cmv.runtime.progress import ProgressDisplay
 def states(model: str, dataset: str | None, table: TableName | None, out: Path) -> None:
     """Have a model describe each poster's state of mind, and summarise the post as a control.
 
-    It takes two calls a post. Rows that the file already has are kept, so you can correct them.
+    It takes two calls a post. Cells that the file has are kept, so you can correct them.
 
     \b
     Example:
@@ -32,9 +32,15 @@ def states(model: str, dataset: str | None, table: TableName | None, out: Path) 
     posts = posts_of(open_corpus(dataset, table))
     with ProgressDisplay() as display:
         missing = write_states(posts, model, out, display)
-    if missing:
+    if unread := [key for key, was_refused in missing.items() if not was_refused]:
         raise TomCmvError(
-            f"{model} gave no readable answer for {len(missing):,} of {len(posts):,} posts: "
-            f"{', '.join(missing)}. Run this again, or add their rows to {out} yourself."
+            f"{model} gave no readable answer for {len(unread):,} of {len(posts):,} posts: "
+            f"{', '.join(unread)}. Run this again, or fill their rows in {out} yourself."
         )
-    click.echo(f"{out} has the states of {len(posts):,} posts, model-labelled by {model}.")
+    done = len(posts) - len(missing)
+    click.echo(f"{out} has the states of {done:,} posts, model-labelled by {model}.")
+    if missing:
+        click.echo(
+            f"The provider refused {len(missing):,} of {len(posts):,} posts: {', '.join(missing)}. "
+            "Fill their rows yourself before you run described or summary."
+        )

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from tom_cmv.running.asking import Asker, json_objects
+from tom_cmv.running.asking import Asker
+from tom_cmv.running.json_answers import json_values
 from tom_cmv.runtime.text import well_formed
 from tom_cmv.tabular.names import plain_name
 
@@ -46,20 +47,23 @@ Answer with one JSON object and nothing else, with the key "summary"."""
 _REMINDER = "Give only the JSON object, with a text under each of its keys."
 
 
-async def describe(post: Mapping[str, Any], asker: Asker) -> dict[str, str] | None:
-    """The four states and a summary of their length, or None if an answer cannot be read."""
+async def describe(post: Mapping[str, Any], row: dict[str, str], asker: Asker) -> None:
+    """Fills the blanks among a row's four states, and then its summary, at their length."""
     quoted = json.dumps({key: post[key] for key in ("title", "body")}, indent=1, ensure_ascii=False)
-    prompt = _STATES_PROMPT.format(post=quoted)
-    if (states := await asker.ask(prompt, partial(_read, keys=STATES), _REMINDER)) is None:
-        return None
-    words = sum(len(text.split()) for text in states.values())
-    prompt = _SUMMARY_PROMPT.format(post=quoted, words=words)
-    summary = await asker.ask(prompt, partial(_read, keys=[SUMMARY]), _REMINDER)
-    return summary and states | summary
+
+    async def fill(keys: Sequence[str], prompt: str) -> bool:
+        if blanks := [key for key in keys if not row[key]]:
+            texts = await asker.ask(prompt, partial(_read, keys=keys), _REMINDER)
+            row.update({key: texts[key] for key in blanks} if texts else {})
+        return all(row[key] for key in keys)
+
+    if await fill(STATES, _STATES_PROMPT.format(post=quoted)):
+        words = sum(len(row[key].split()) for key in STATES)
+        await fill([SUMMARY], _SUMMARY_PROMPT.format(post=quoted, words=words))
 
 
 def _read(answer: str, keys: Sequence[str]) -> dict[str, str] | None:
-    for value in reversed(list(json_objects(answer))):
+    for value in (value for value in json_values(answer) if isinstance(value, dict)):
         given = {plain_name(key): text for key, text in value.items() if isinstance(text, str)}
         texts = {key: " ".join(well_formed(given.get(plain_name(key), "")).split()) for key in keys}
         if all(texts.values()):

@@ -1,4 +1,4 @@
-"""Writes the file of described states. Rows that it already has, corrected or not, stay."""
+"""Writes the file of described states. Cells that it already has, corrected or not, stay."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,8 +8,9 @@ from inspect_ai.model import GenerateConfig
 from tom_cmv.describing.questions import STATES, SUMMARY, describe
 from tom_cmv.prompts.conditions import States
 from tom_cmv.prompts.state_table import StateTable, read_state_table
-from tom_cmv.running.asking import Asker
+from tom_cmv.running.asking import Asker, UnansweredError
 from tom_cmv.running.many_calls import load_model, run_jobs
+from tom_cmv.running.outcome import PASSING
 from tom_cmv.running.settings import room_to_think
 from tom_cmv.runtime.errors import TomCmvError
 from tom_cmv.runtime.paths import make_folder
@@ -24,31 +25,43 @@ _COLUMNS = {plain_name(name): name for name in (*STATES, SUMMARY, AUTHOR)}
 
 def write_states(
     posts: Mapping[str, States], model_name: str, out: Path, reporter: Reporter
-) -> list[str]:
-    """Describes the posts that `out` lacks, and gives the ids of those that it still lacks."""
+) -> dict[str, bool]:
+    """Fills what `out` lacks. Gives the posts that still lack any, and whether each was refused."""
     model = load_model(model_name, "model")
     table = _earlier_table(out, str(model))
-    asked = [key for key in posts if not any(table.rows.get(key, {}).get(c) for c in _COLUMNS)]
+    rows = {
+        key: {c: table.rows.get(key, {}).get(plain_name(c), "") for c in (*STATES, SUMMARY)}
+        for key in posts
+    }
+    asked = {key: dict(row) for key, row in rows.items() if not all(row.values())}
     if not asked:
-        return []
+        return {}
     make_folder(out.parent, "--out")
     with staged(out, b" "):  # A folder that cannot be written shows before the first call.
         pass
     config = GenerateConfig(temperature=0, max_tokens=room_to_think(model))
     asker = Asker(model, config, f"states|model:{model}")
-    described = {}
 
-    async def add_row(key: str) -> None:
-        if texts := await describe(posts[key], asker):
-            described[key] = {plain_name(c): t for c, t in (texts | {AUTHOR: str(model)}).items()}
+    async def fill(key: str) -> None:
+        await describe(posts[key], asked[key], asker)
 
     try:
-        run_jobs(asker, add_row, asked, reporter, "States")
+        results = run_jobs(asker, fill, [(key, key) for key in asked], reporter, "States")
     finally:
+        described = {
+            key: {plain_name(c): text for c, text in row.items() if not rows[key][c]}
+            | {plain_name(AUTHOR): str(model)}
+            for key, row in asked.items()
+            if row != rows[key]
+        }
         if described:
             # The file is read again, since somebody may have corrected it meanwhile.
             _write(out, _earlier_table(out, str(model)), described)
-    return [key for key in asked if key not in described]
+    return {
+        key: isinstance(result, UnansweredError) and result.cause not in PASSING
+        for key, result in zip(asked, results, strict=True)
+        if not all(asked[key].values())
+    }
 
 
 def _earlier_table(out: Path, model: str) -> StateTable:
@@ -70,7 +83,7 @@ def _write(out: Path, table: StateTable, described: Mapping[str, Mapping[str, st
     rows = [
         [
             key,
-            *((table.rows.get(key, {}) | dict(described.get(key, {}))).get(c, "") for c in columns),
+            *(table.rows.get(key, {}).get(c) or described.get(key, {}).get(c, "") for c in columns),
         ]
         for key in sorted(table.rows.keys() | described.keys())
     ]

@@ -8,6 +8,7 @@ from typing import Literal
 from inspect_ai.log import EvalLog, read_eval_log
 
 from tom_cmv.logs.places import LogPath, location
+from tom_cmv.logs.scorer_list import sign_as_sent, signatures_as_sent
 from tom_cmv.running.metadata import LOG_FORMAT_VERSION, kind_of
 from tom_cmv.runtime.errors import TomCmvError, first_line
 
@@ -67,6 +68,7 @@ def read_log(path: LogPath) -> EvalLog:
         )
     if not log.samples:
         raise UnusableLogError(path, "it holds no samples. Run without --no-log-samples.")
+    sign_as_sent(log, signatures_as_sent(log))
     return log
 
 

@@ -15,6 +15,8 @@ from tom_cmv.logs.scorer_list import (
     metric_options,
     score_key,
     set_score,
+    sign_as_sent,
+    signatures_as_sent,
 )
 from tom_cmv.logs.wanted import Step, Wanted
 from tom_cmv.metrics.catalogue import (
@@ -29,6 +31,7 @@ from tom_cmv.metrics.signature import Signature
 from tom_cmv.replies.catalogue import EVERY_METRIC, GRADED, chosen_metrics, headline
 from tom_cmv.replies.checks import replies_score
 from tom_cmv.replies.completion import AnsweredSample
+from tom_cmv.replies.judge.base import Grader
 from tom_cmv.replies.judge.correctness import ReasoningCorrectness
 from tom_cmv.replies.scorers import as_score
 from tom_cmv.running.many_calls import load_model
@@ -43,6 +46,7 @@ class _Scoring(NamedTuple):
     signature: Signature
     options: dict[str, Any]
     score: Callable[[Sequence[AnsweredSample], Reporter, str], list[Score]]
+    has_changed_log: bool = False
 
 
 def steps(log: EvalLog, wanted: Wanted) -> list[Step]:
@@ -68,7 +72,7 @@ def _step(log: EvalLog, scoring: _Scoring) -> Step | None:
             about["metric_signatures"][key] = str(signature)
             about["metrics_left_out"].pop(key, None)
 
-    return Step(signature.metric, run) if due else None
+    return Step(signature.metric, run) if due or scoring.has_changed_log else None
 
 
 def update_checks(log: EvalLog) -> None:
@@ -135,11 +139,16 @@ def _by_grader(log: EvalLog, wanted: Wanted) -> Iterator[_Scoring]:
         yield _grader_scoring(log, name, wanted.grader)
 
 
-def _grader_scoring(log: EvalLog, name: str, grader: str) -> _Scoring:
+def _grader_scoring(log: EvalLog, name: str, model: str) -> _Scoring:
     def score(samples: Sequence[AnsweredSample], reporter: Reporter, stage: str) -> list[Score]:
-        jobs = [(sample.case, sample.scores.values()) for sample in samples]
-        scores, usage = grade_many(GRADED[name], grader, jobs, reporter, stage)
-        log.stats.role_usage["grader"] = log.stats.role_usage.get("grader", ModelUsage()) + usage
+        jobs = [(sample.id, (sample.case, sample.scores.values())) for sample in samples]
+        scores = grade_many(grader, jobs, reporter, stage)
+        usage = log.stats.role_usage
+        usage["grader"] = usage.get("grader", ModelUsage()) + grader.usage
         return scores
 
-    return _Scoring(GRADED[name].signature(load_model(grader)), {}, score)
+    grader = Grader(load_model(model), GRADED[name])
+    as_asked, as_sent = str(grader.as_asked), str(grader.signature)
+    if grader.sends_temperature is None:  # It was never called from here, but the log may know.
+        as_sent = signatures_as_sent(log).get(as_asked, as_sent)
+    return _Scoring(Signature.parse(as_sent), {}, score, sign_as_sent(log, {as_asked: as_sent}))

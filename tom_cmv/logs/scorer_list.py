@@ -1,6 +1,7 @@
 """The scorers that a log's header lists, and each sample's scores under their names."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 from inspect_ai.event import ScoreEvent
@@ -9,7 +10,7 @@ from inspect_ai.scorer import Score
 
 from tom_cmv.metrics.catalogue import METRICS
 from tom_cmv.metrics.signature import Signature
-from tom_cmv.running.scores import number_in, signature_in
+from tom_cmv.running.scores import AS_ASKED, number_in, signature_in
 from tom_cmv.runtime.precision import ALWAYS
 
 MEAN_AND_ERROR = ("inspect_ai/mean", "inspect_ai/stderr")
@@ -41,6 +42,29 @@ def score_key(log: EvalLog, signature: Signature) -> str:
     keys = [f"{signature.metric}{number or ''}" for number in range(len(holders) + 1)]
     ours = (key for key in keys if holders.get(key) == {signature})
     return next(ours, None) or next(key for key in keys if key not in holders)
+
+
+def signatures_as_sent(log: EvalLog) -> dict[str, str]:
+    """What the log's graders turned out to be sent, under their signatures as asked."""
+    return {d[AS_ASKED]: d["signature"] for d in _details(log) if AS_ASKED in d}
+
+
+def sign_as_sent(log: EvalLog, as_sent: Mapping[str, str]) -> bool:
+    """Corrects the scores that were signed before that was known, and says if there were any."""
+    wrong = [
+        details
+        for details in _details(log)
+        if AS_ASKED not in details
+        and as_sent.get(str(details["signature"]), details["signature"]) != details["signature"]
+    ]
+    for details in wrong:
+        details |= {"signature": as_sent[details["signature"]], AS_ASKED: details["signature"]}
+    return bool(wrong)
+
+
+def _details(log: EvalLog) -> list[dict[str, Any]]:
+    scores = (score for sample in log.samples or [] for score in (sample.scores or {}).values())
+    return [score.metadata for score in scores if score.metadata and "signature" in score.metadata]
 
 
 def listed_scorer(spec: EvalSpec, key: str) -> Any:

@@ -24,6 +24,7 @@ IDS_SHOWN = 10
 # Ratings call the human replies "people", and a pair's prompt has an id that starts with "pair".
 _TAKEN = (*OUR_NAMES, "custom", "people", "pair")
 _FIELD = re.compile(r"\{([^{}\"\n]+)\}")  # A JSON example has quotes, and stays text.
+_OUR_COLUMNS = set(map(plain_name, _FIELD.findall("".join(FROM_STATES_FILE.values()))))
 _CORPUS_COLUMNS = {plain_name(field.name): field.name for field in fields(MentalStates)}
 
 
@@ -88,11 +89,19 @@ def _from_block(request: ConditionRequest, block: str, posts: Mapping[str, State
             f"{', '.join(table.columns.values())} in braces."
         )
     rows = {key: {c: table.rows.get(key, {}).get(c, "") for c in from_table} for key in posts}
-    if missing := [key for key, row in rows.items() if row and not any(row.values())]:
-        more = f" and {len(missing) - IDS_SHOWN:,} more" * (len(missing) > IDS_SHOWN)
+    # A user's own columns may be blank where they do not apply, but ours never.
+    is_ours = request.block is None or "modellabelledby" in table.columns
+    needed = [column for column in from_table if is_ours and column in _OUR_COLUMNS]
+    if missing := [
+        key
+        for key, row in rows.items()
+        if row and not (any(row.values()) and all(row[column] for column in needed))
+    ]:
+        more = f" and {len(missing) - IDS_SHOWN:,} more" if len(missing) > IDS_SHOWN else ""
+        fix = "Fill every cell of theirs, as `tom-cmv states` does" if needed else "Add their rows"
         raise TomCmvError(
             f"{path} lacks {len(missing):,} of the corpus's posts: {', '.join(missing[:IDS_SHOWN])}"
-            f"{more}. Add a row for each."
+            f"{more}. {fix}."
         )
     values = {
         key: {c: rows[key][c] if c in from_table else _as_text(post[known[c]]) for c in used}

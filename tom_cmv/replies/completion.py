@@ -26,6 +26,7 @@ class AnsweredSample:
     def __init__(
         self, sample: TaskState | EvalSample, references: Sequence[str], events: Sequence[Event]
     ) -> None:
+        self.id = str(sample.sample_id if isinstance(sample, TaskState) else sample.id)
         self.output: ModelOutput = sample.output
         self.metadata: dict[str, Any] = sample.metadata
         self.scores: Mapping[str, Score] = sample.scores or {}

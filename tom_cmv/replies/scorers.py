@@ -14,12 +14,14 @@ from tom_cmv.replies.catalogue import EVERY_METRIC, GRADED
 from tom_cmv.replies.completion import AnsweredSample
 from tom_cmv.replies.explanation import explain, numbered
 from tom_cmv.replies.judge.base import Grader
+from tom_cmv.running.asking import UnansweredError
 from tom_cmv.running.deadline import within_scoring_time
+from tom_cmv.running.faults import ProviderError
 from tom_cmv.running.other_solvers import keep_solved
 from tom_cmv.running.scores import unanswered_score
 from tom_cmv.running.scoring_queue import score_in_turn
 from tom_cmv.runtime.errors import ArgumentError, TomCmvError, first_line, root_cause
-from tom_cmv.runtime.notices import notify_once
+from tom_cmv.runtime.notices import logger, notify_once
 
 
 def as_score(case: Case, result: MetricResult, post: Mapping[str, Any]) -> Score:
@@ -51,7 +53,7 @@ def named_grader(metric: str) -> Model:
 
 
 def metric_scorer(name: str, **options: Any) -> Scorer:
-    """It never raises over a sample: that would fail a task whose completions are paid for."""
+    """It never raises over one sample, but only over a grader that would fail them all."""
     if unknown := options.keys() - set(OPTIONS.get(name, ())):
         raise ArgumentError(f"{name} has no option {min(unknown)!r}. Leave it out.")
     return _graded_scorer(name) if name in GRADED else _encoder_scorer(name, options)
@@ -92,8 +94,12 @@ def _graded_scorer(name: str) -> Scorer:
         try:
             with within_scoring_time():
                 return await grader.score(sample.case)
+        except ProviderError:
+            raise
         except Exception as error:
-            return grader_failure(grader, error)
+            failure = grader_failure(grader, error)
+            logger.warning(f"{state.sample_id}: {failure.explanation}")
+            return failure
 
     return score
 
@@ -105,6 +111,8 @@ def grader_failure(grader: Grader, error: Exception) -> Score:
 def _failed(reason: str, culprit: str, error: Exception, about: dict[str, Any]) -> Score:
     cause = root_cause(error)
     explanation = f"{culprit} failed: {type(cause).__name__}: {first_line(cause)}."
+    if isinstance(error, UnansweredError):
+        explanation = f"{culprit} was {error}."
     return Score.unscored(reason=reason, explanation=explanation, metadata=about)
 
 

@@ -8,6 +8,7 @@ from tom_cmv.logs.records import Scored
 from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.many import score_many
 from tom_cmv.metrics.scoring import Case
+from tom_cmv.metrics.signature import Signature
 from tom_cmv.replies.catalogue import GRADED
 from tom_cmv.replies.judge.base import Grader
 from tom_cmv.running.many_calls import load_model
@@ -25,20 +26,29 @@ class CaseScorer:
         if name not in GRADED:
             self.signature = load_metric(name, **options).signature
         elif grader:
-            self.signature = GRADED[name].signature(load_model(grader))
+            self.signature = Grader(load_model(grader), GRADED[name]).signature
         else:
             raise TomCmvError(f"{name} needs a model to judge with. Add --grader PROVIDER/MODEL.")
+
+    def can_give(self, signature: Signature) -> bool:
+        """Whether a grader is sent its temperature may show only when it is called."""
+        if self._name not in GRADED:
+            return signature == self.signature
+        model, metric = load_model(self._grader), GRADED[self._name]
+        return signature in (metric.signature(model), metric.signature(model, False))
 
     def score(self, cases: Sequence[Case], reporter: Reporter, stage: str) -> list[Scored]:
         """With a grader, it first says how many calls it will make."""
         if self._name not in GRADED:
             results = score_many(load_metric(self._name, **self._options), cases, reporter, stage)
             return [Scored(result.value, self.signature, result.matrix) for result in results]
-        metric = GRADED[self._name]
-        if calls := Grader(load_model(self._grader), metric).calls_needed(cases):
+        grader = Grader(load_model(self._grader), GRADED[self._name])
+        if calls := grader.calls_needed(cases):
             reporter.notice(f"{stage}: this takes {calls:,} calls to {self._grader}.")
+        jobs = [(repr(case.post.title), (case, ())) for case in cases]
         with cycle_collection(is_on=True):  # Each call leaves cycles behind.
-            scores, _ = grade_many(metric, self._grader, [(c, ()) for c in cases], reporter, stage)
+            scores = grade_many(grader, jobs, reporter, stage)
+        self.signature = grader.signature
         return [
             Scored(number_in(s), self.signature, (s.metadata or {}).get("matrix")) for s in scores
         ]

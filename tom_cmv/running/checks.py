@@ -9,7 +9,7 @@ from inspect_ai.log import EvalLog
 from inspect_ai.scorer import SampleScore
 
 from tom_cmv.running.metadata import inputs_of
-from tom_cmv.running.outcome import causes_text
+from tom_cmv.running.outcome import PASSING, causes_text
 from tom_cmv.running.scores import NO_ANSWER
 from tom_cmv.running.settings import TEMPERATURE_DROPPED
 
@@ -42,6 +42,8 @@ def figures_of(log: EvalLog, scorer: str) -> dict[str, float]:
 def run_doubts(figures: Mapping[str, float]) -> Iterator[str]:
     if causes := _counted(figures, NO_ANSWER):
         yield f"Some answers were stopped, and are left out of the means: {causes_text(causes)}."
+    if causes.keys() & set(PASSING):
+        yield "`inspect eval-retry` or `eval-set` asks again where the fault may pass."
     if figures.get("cut_off", 0) > CUT_OFF_AT_MOST:
         yield f"{figures['cut_off']:.0%} were cut off. Raise --max-tokens."
     if figures.get(TEMPERATURE_DROPPED):

@@ -29,6 +29,7 @@ from tom_cmv.running.other_solvers import (
     solving_steps,
 )
 from tom_cmv.running.resuming import FirstInputs, note_earlier_attempts
+from tom_cmv.running.retrying import mark_for_retry
 from tom_cmv.runtime.notices import logger, notify_once
 
 
@@ -88,10 +89,10 @@ def watch(
         async def on_task_end(self, data: TaskEnd) -> None:
             if (task := self._running.pop(data.eval_id, None)) is None:
                 return
-            if data.log.status == "success":
-                task.journal.forget()
             if warning := warning_of(data.log.eval, doubts(data.log)):
                 logger.warning(warning)
+            if not await mark_for_retry(data.log.location) and data.log.status == "success":
+                task.journal.forget()
 
 
 def warning_of(spec: EvalSpec, doubts: Iterable[str]) -> str:

@@ -1,5 +1,7 @@
 """Has a model do many jobs at once, outside an Inspect run."""
 
+import re
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
@@ -7,8 +9,11 @@ import anyio
 from inspect_ai.model import GenerateConfig, Model, get_model
 from inspect_ai.util import collect
 
-from tom_cmv.running.asking import Asker, is_bad_request
-from tom_cmv.runtime.errors import TomCmvError, first_line, root_cause
+from tom_cmv.running.asking import Asker, UnansweredError
+from tom_cmv.running.faults import ProviderError
+from tom_cmv.running.outcome import causes_text
+from tom_cmv.runtime.errors import TomCmvError, first_line
+from tom_cmv.runtime.notices import logger
 from tom_cmv.runtime.progress import Reporter
 
 JOBS_AT_ONCE = 32  # Inspect's own limit on connections holds within this.
@@ -26,54 +31,54 @@ def load_model(name: str, role: str = "grader") -> Model:
             name, config=GenerateConfig(max_retries=RETRIES), memoize=name.startswith("hf/")
         )
     except Exception as error:
+        install = re.search(r"pip install [^[\n]+", str(error))  # Inspect names what is missing.
+        fix = "Name it as PROVIDER/MODEL, and set its API key."
         raise TomCmvError(
-            f"Cannot use the {role} {name} ({first_line(error)}). Name it as PROVIDER/MODEL, and "
-            "set its API key."
+            f"Cannot use the {role} {name} ({first_line(error)}). "
+            + (f"Run `{install[0]}`." if install else fix)
         ) from error
 
 
 def run_jobs(
     asker: Asker,
     do: Callable[[Job], Awaitable[Result]],
-    jobs: Sequence[Job],
+    jobs: Sequence[tuple[str, Job]],
     reporter: Reporter,
     stage: str,
-) -> list[Result | Exception]:
-    """A job whose request the provider refuses gives its error. Any other failure stops all."""
-    results: dict[int, Result | Exception] = {}
+) -> list[Result | UnansweredError]:
+    """Each job has a name. One that gets no answer gives its error. Any other failure stops all."""
+    results: dict[int, Result | UnansweredError] = {}
     errors: list[Exception] = []
     waiting = enumerate(jobs)
 
-    def is_failing() -> bool:
-        return bool(errors) and not (asker.calls and all(map(is_bad_request, errors)))
-
     async def work() -> None:
         # After a failure no job starts, but those under way finish, since they are paid for.
-        while not is_failing() and (numbered := next(waiting, None)):
-            index, job = numbered
+        while not errors and (numbered := next(waiting, None)):
+            index, (name, job) = numbered
             try:
                 results[index] = await do(job)
+            except UnansweredError as error:
+                logger.warning(f"{name}: {asker.model} was {error}.")
+                results[index] = error
             except Exception as error:
                 errors.append(error)
-                results[index] = error
             reporter.progress(stage, len(results), len(jobs))
 
     async def everything() -> None:
         try:
-            while len(results) < len(jobs) and not is_failing():
-                await collect(*(work() for _ in range(JOBS_AT_ONCE)))
+            await collect(*(work() for _ in range(JOBS_AT_ONCE)))
         finally:
             await asker.model.api.aclose()
 
     anyio.run(everything)
-    if is_failing():
-        raise TomCmvError(
-            f"{asker.model} failed ({first_line(root_cause(errors[-1]))}). Check its name and API "
-            "key, and run this again: its answers so far are kept."
-        ) from errors[-1]
+    if errors:
+        is_explained = isinstance(errors[0], ProviderError)
+        raise errors[0] if is_explained else ProviderError(asker.model, errors[0])
     if asker.calls:
         reporter.notice(
             f"{stage}: {asker.calls:,} calls to {asker.model}, with {asker.usage.input_tokens:,} "
             f"tokens in and {asker.usage.output_tokens:,} out."
         )
+    if causes := Counter(r.cause for r in results.values() if isinstance(r, UnansweredError)):
+        reporter.notice(f"{stage}: some of the {len(jobs):,} were stopped: {causes_text(causes)}.")
     return [results[index] for index in range(len(jobs))]

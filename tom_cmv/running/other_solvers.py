@@ -13,6 +13,7 @@ from pydantic import JsonValue, TypeAdapter
 from tom_cmv.running.generation import RunningTask, note_how_it_was_made, running_task
 from tom_cmv.running.metadata import TEMPLATE, inputs_of
 from tom_cmv.running.outcome import WAS_CUT_OFF, paid_output, was_cut_off
+from tom_cmv.running.retrying import ASK_AGAIN
 from tom_cmv.runtime.whole_files import replace_all
 
 _SETUP = ("tom_cmv/resume", "tom_cmv/grader_check", "tom_cmv/plan_check")
@@ -67,6 +68,8 @@ def keep_solved(state: TaskState) -> None:
     """Our scorers call this too, since they are given the true state."""
     task = running_task.get()
     if task is None or not task.has_other_solvers or not state.output.choices:
+        return
+    if state.metadata.get(ASK_AGAIN):
         return
     path = task.journal.solved_path(state)
     note_how_it_was_made(state)

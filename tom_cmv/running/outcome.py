@@ -7,7 +7,12 @@ from inspect_ai.event import Event, ModelEvent, SampleLimitEvent
 from inspect_ai.model import ModelOutput
 
 WAS_CUT_OFF = "was_cut_off"  # This key is in the metadata of a sample that the journal restored.
+STOPPED_BY = "stopped_by"  # This key is in the metadata of an output that stands for a failure.
+REFUSAL, FAULT = "provider_refusal", "provider_fault"
+PASSING = (FAULT, "empty_response")  # Asking again may bring an answer.
 _CAUSES = {
+    REFUSAL: "the provider's refusal",
+    FAULT: "a passing fault",
     "content_filter": "the provider's content filter",
     "context_length": "the model's context length",
     "empty_response": "an empty response",
@@ -35,6 +40,8 @@ def why_no_answer(output: ModelOutput, events: Sequence[Event]) -> str | None:
     if not output.choices:
         limits = [event.type for event in events if isinstance(event, SampleLimitEvent)]
         return f"{limits[-1]}_limit" if limits else "empty_response"
+    if cause := (output.metadata or {}).get(STOPPED_BY):
+        return str(cause)
     if output.stop_reason == "content_filter":
         return "content_filter"
     # A provider's error stands as the output's text, with no tokens counted.

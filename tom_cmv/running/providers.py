@@ -21,6 +21,11 @@ def greedy_settings(model: Model, temperature: float | None) -> GenerateConfigAr
     return {"temperature": 1.0, "top_k": 1} if samples and temperature == 0 else {}
 
 
+def is_hosted(model: Model) -> bool:
+    """Whether its answers come from a server, and not from this process."""
+    return _provider(model) not in ("hf", "mockllm", "nnterp", "transformer_lens")
+
+
 def starts_a_server(model: Model) -> bool:
     """Such a server starts at the first request, and then wants nearly all of the GPU."""
     is_local = _provider(model) in ("vllm", "sglang")

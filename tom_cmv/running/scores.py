@@ -8,6 +8,8 @@ from tom_cmv.metrics.signature import Signature
 from tom_cmv.running.outcome import cause_text
 
 NO_ANSWER = "no_answer"  # Under this key, a score's metadata names what stopped the answer.
+# Once it is known what a grader is sent, its scores keep the signature as asked under this key.
+AS_ASKED = "signature_as_asked"
 
 
 def signature_in(score: Score) -> Signature | None:

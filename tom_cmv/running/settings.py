@@ -67,7 +67,7 @@ def room_to_think(model: Model) -> int | None:
 
 
 def dropped_temperature(events: Sequence[Event]) -> bool:
-    """Inspect keeps the request of a task's first few calls only, so those speak for the rest."""
+    """Inspect keeps the request of a sample's first few calls only, so those speak for the rest."""
     calls = [event for event in events if isinstance(event, ModelEvent)]
     if not calls or calls[-1].call is None or calls[-1].config.temperature is None:
         return False

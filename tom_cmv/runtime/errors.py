@@ -25,5 +25,5 @@ def root_cause(error: BaseException) -> BaseException:
     """Inspect wraps a provider's error in others, which say nothing of what went wrong."""
     if isinstance(error, BaseExceptionGroup):
         return root_cause(error.exceptions[0])
-    has_no_first_line = str(error).startswith("\n") or not str(error)
-    return root_cause(error.__cause__) if error.__cause__ and has_no_first_line else error
+    says_nothing = str(error).startswith(("\n", "RetryError[")) or not str(error)
+    return root_cause(error.__cause__) if error.__cause__ and says_nothing else error

@@ -11,7 +11,8 @@ from inspect_ai.model import get_model
 
 import tom_cmv
 from tests.replies.test_tasks import evaluate, output, results
-from tests.support import REPLIES, chat_completion, loopback, numbered, refused, run, succeed
+from tests.running.provider import provider
+from tests.support import REPLIES, numbered, refused, run, succeed
 from tom_cmv.runtime.errors import TomCmvError
 
 JUDGE, GRADER = "reasoning_correctness", "openai-api/judge/model"
@@ -23,17 +24,12 @@ def grader_server(monkeypatch, judge):
     asked = []
 
     def answer(request):
-        prompt = json.loads(request.body)["messages"][0]["content"]
+        prompt = request["messages"][0]["content"]
         reply = json.loads(prompt[prompt.index("{") : prompt.rindex("}") + 1])["reply"]
         asked.append(reply)
-        said = judge(reply)
-        return (
-            (said, {}, {"error": {}}) if isinstance(said, int) else (200, {}, chat_completion(said))
-        )
+        return judge(reply)
 
-    with loopback(answer) as address:
-        monkeypatch.setenv("JUDGE_BASE_URL", address)
-        monkeypatch.setenv("JUDGE_API_KEY", "none")
+    with provider(monkeypatch, "judge", answer):
         yield asked
 
 
@@ -71,9 +67,12 @@ def test_a_verdict_inside_a_reply_is_not_the_judges(monkeypatch):
     assert score.value == 0
 
 
-def test_a_failing_grader_costs_no_completion_and_no_reply_needs_none(monkeypatch):
-    log, score = judged(monkeypatch, lambda reply: 401)
-    assert score.reason == "grader_failed" and REPLIES[0] in log.samples[0].output.completion
+def test_a_refused_reply_is_left_out_and_no_reply_needs_no_call(monkeypatch, caplog):
+    _, score = judged(monkeypatch, lambda reply: 403 if reply == REPLIES[1] else "VERDICT: yes")
+    assert score.metadata["verdicts"] == [True, None, True, True, True]
+    assert "Not like that" in caplog.text
+    _, score = judged(monkeypatch, lambda reply: 403, replies=["All of it is refused."])
+    assert math.isnan(score.value) and "Not like that" in score.explanation
     assert judged(monkeypatch, lambda reply: 401, replies=[])[1].value == 0
 
 

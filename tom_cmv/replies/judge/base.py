@@ -11,7 +11,7 @@ from inspect_ai.scorer import Score
 from tom_cmv.metrics.scoring import Case
 from tom_cmv.metrics.signature import Signature
 from tom_cmv.running.asking import Asker
-from tom_cmv.running.scores import signature_in
+from tom_cmv.running.scores import AS_ASKED, signature_in
 from tom_cmv.running.settings import room_to_think, settings_of, settings_text
 
 
@@ -33,9 +33,11 @@ class GradedMetric(ABC):
     async def grade(self, case: Case, grader: Asker, earlier: Score | None) -> Score:
         """One post's score. `earlier` is this grader's unfinished one, which may save calls."""
 
-    def signature(self, model: Model) -> Signature:
+    def signature(self, model: Model, sends_temperature: bool = True) -> Signature:
         # The prompt spells the schema out, so its hash covers that too.
         config = self.config.merge(model.config).model_copy(update={"response_schema": None})
+        if not sends_temperature:
+            config.temperature = None
         return Signature.of(
             self.name,
             grader=model,
@@ -49,9 +51,14 @@ class Grader(Asker):
     """A model at work on one metric."""
 
     def __init__(self, model: Model, metric: GradedMetric) -> None:
-        self.metric, self.signature = metric, metric.signature(model)
+        self.metric, self.as_asked = metric, metric.signature(model)
         config = GenerateConfig(max_tokens=room_to_think(model)).merge(metric.config)
-        super().__init__(model, config.merge(model.config), str(self.signature))
+        super().__init__(model, config.merge(model.config), str(self.as_asked))
+
+    @property
+    def signature(self) -> Signature:
+        """What is really sent, as far as any call has shown."""
+        return self.metric.signature(self.model, self.sends_temperature is not False)
 
     def calls_needed(self, cases: Iterable[Case]) -> int:
         prompts = {prompt for case in cases for prompt in self.metric.prompts(case)}
@@ -61,4 +68,6 @@ class Grader(Asker):
         earlier = next((s for s in scores_so_far if signature_in(s) == self.signature), None)
         score = await self.metric.grade(case, self, earlier)
         score.metadata = {"signature": str(self.signature), **(score.metadata or {})}
+        if self.sends_temperature is not None and case.replies:
+            score.metadata[AS_ASKED] = str(self.as_asked)
         return score

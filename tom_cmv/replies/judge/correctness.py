@@ -15,8 +15,8 @@ from tom_cmv.metrics.scoring import Case
 from tom_cmv.replies.explanation import numbered, verdicts_explained
 from tom_cmv.replies.judge.base import GradedMetric
 from tom_cmv.replies.judge.criterion import CRITERION
-from tom_cmv.running.asking import Asker
-from tom_cmv.runtime.notices import notify_once
+from tom_cmv.running.asking import Asker, UnansweredError
+from tom_cmv.runtime.notices import logger, notify_once
 
 _PROMPT = f"""\
 You are rating one reply to a post on Reddit's r/ChangeMyView, where people ask to have a view \
@@ -48,17 +48,26 @@ class ReasoningCorrectness(GradedMetric):
     async def grade(self, case: Case, grader: Asker, earlier: Score | None) -> Score:
         given = ((earlier and earlier.metadata) or {}).get("verdicts", [])
         known: dict[str, Verdict] = dict(zip(case.replies, given, strict=False))
+        errors: list[Exception] = []
 
         async def verdict_on(reply: str) -> Verdict:
             if known.get(reply) is not None:
                 return known[reply]
             prompt, label = _question(case, reply)
-            return await grader.ask(prompt, partial(_verdict, label=label))
+            try:
+                return await grader.ask(prompt, partial(_verdict, label=label))
+            except Exception as error:  # The other calls are paid for, so they finish.
+                errors.append(error)
+                return None
 
         distinct = list(dict.fromkeys(case.replies))
         verdict_of = dict(zip(distinct, await collect(*map(verdict_on, distinct)), strict=True))
         verdicts = [verdict_of[reply] for reply in case.replies]
         readable = [verdict for verdict in verdicts if verdict is not None]
+        for error in sorted(errors, key=lambda error: isinstance(error, UnansweredError)):
+            if not (readable and isinstance(error, UnansweredError)):
+                raise error
+            logger.warning(f"A reply to {case.post.title!r}: {grader.model} was {error}.")
         details: dict[str, Any] = {
             "answer": numbered(case.replies),
             "explanation": verdicts_explained(case.replies, verdicts, str(grader.model)),

@@ -1,7 +1,8 @@
 """`same_point`: does a reply make a point that one of the five people made?"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -9,13 +10,14 @@ from statistics import fmean
 from inspect_ai.model import GenerateConfig, ResponseSchema
 from inspect_ai.scorer import Score
 from inspect_ai.util import json_schema
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from tom_cmv.metrics.scoring import Case
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.replies.explanation import matches_explained, numbered
 from tom_cmv.replies.judge.base import GradedMetric
-from tom_cmv.running.asking import Asker, json_objects
+from tom_cmv.running.asking import Asker
+from tom_cmv.running.json_answers import json_values
 from tom_cmv.runtime.text import well_formed
 
 _REMINDER = "Give only the JSON object, with exactly one entry for each reply."
@@ -23,19 +25,24 @@ _REMINDER = "Give only the JSON object, with exactly one entry for each reply."
 Reasons = dict[tuple[str, str], str]  # The keys are a reply and a reference that it matches.
 
 
-class _Match(BaseModel):
+class _Closed(BaseModel):
+    # OpenAI's strict mode wants this on every object, and Inspect sets it only on the outermost.
+    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+
+
+class _Match(_Closed):
     reason: str
     comment: int
 
 
-class _Entry(BaseModel):
+class _Entry(_Closed):
     reply: int
     main_point: str
     argues_against_view: bool
     matches: list[_Match]
 
 
-class _Answer(BaseModel):
+class _Answer(_Closed):
     replies: list[_Entry]
 
 
@@ -99,15 +106,11 @@ def _listed(key: str, texts: Sequence[str]) -> list[dict[str, object]]:
 def _read(answer: str, case: Case) -> Reasons | None:
     """The grader's last whole answer. One that it only quotes from the data is not its own."""
     texts = (*case.post, *case.references, *case.replies)
-    quoted = [value for text in texts for value in json_objects(text)]
+    quoted = [entries for text in texts for entries in _answers_in(text)]
     replies, humans = (
         dict(enumerate(_shuffled(side, case), 1)) for side in (case.replies, case.references)
     )
-    for value in reversed([value for value in json_objects(answer) if value not in quoted]):
-        try:
-            entries = _Answer.model_validate(value).replies
-        except ValidationError:
-            continue
+    for entries in (entries for entries in _answers_in(answer) if entries not in quoted):
         is_whole = sorted(entry.reply for entry in entries) == list(replies)
         if is_whole and all(m.comment in humans for entry in entries for m in entry.matches):
             return {
@@ -117,3 +120,12 @@ def _read(answer: str, case: Case) -> Reasons | None:
                 if entry.argues_against_view
             }
     return None
+
+
+def _answers_in(text: str) -> Iterator[list[_Entry]]:
+    """Some graders give the list alone, or as a string."""
+    for value in json_values(text):
+        entries = value.get("replies") if isinstance(value, dict) else value
+        for listed in json_values(entries) if isinstance(entries, str) else [entries]:
+            with suppress(ValidationError):
+                yield _Answer.model_validate({"replies": listed}).replies
