@@ -1,36 +1,93 @@
-"""Finds the letter that a completion gives as its answer."""
+"""Finds the letter that a completion gives as its answer. Every rule treats A and B alike."""
 
 import re
 
 from tom_cmv.running.final_text import final_text
 
-_DECORATION = r"""(?:[\s*_"'`“(\[{$<]|\\(?:boxed|text\w{0,2})){0,12}+"""
-_LETTER = (
-    rf"{_DECORATION}(?P<noun>(?i:reply|option|letter)[ _])?{_DECORATION}"
-    r"(?P<letter>[ABab])(?![^\W_]|['’-]\w)"
+_OPENING = r"""(?:[\s*_"'`“‘(\[{$<]|\\(?:[(\[]|[a-z]+(?=\{))){0,16}+"""
+_CLOSING = r"""(?:[ *_"'`”’)\]}$>]|\\[)\]]){0,16}+"""
+_NOUN = r"(?i:reply|option|letter|response|choice|argument|comment)[ _]"
+_LETTER = rf"{_OPENING}(?P<noun>{_NOUN})?{_OPENING}(?P<letter>[ABab])(?![^\W_]|['’-]\w)"
+_CHOICE = rf"(?:{_LETTER}|{_OPENING}(?i:neither|both|none|tie)\b)"
+_COLON = r"""[*_"' ]{0,4}(?:[:：=]|[-–—] )"""
+_LEAD_IN = r"(?i:(?:so|thus|therefore|actually|my|the|final|correct|corrected)[,: ]++){0,3}"
+_ADVERB = r"(?: (?!reply)(?:\w+ly|best|better|more|most|far|much|still|also|just|indeed)\b)"
+_WINS = (
+    r"(?:changed|shifted) (?:\S+ ){0,3}(?:view|mind)|wins|won|(?:got|earned|received) the delta"
+    r"|(?:is|was|seems) (?:the )?(?:one|winner|better|best|stronger"
+    r"|(?:more|most) (?:likely|persuasive|convincing|compelling))"
 )
-_LABELLED = re.compile(
-    rf"""(?<![^\W_])(?i:answer)[*_"' ]{{0,4}}(?:is[*_ ]{{0,4}}[:：]?|[:：]){_LETTER}"""
+
+# These are the ways to choose, the plainest first. The prompt asks for the first.
+_ANSWER_LINE = re.compile(
+    rf"(?:^[^\w\n]{{0,8}}+|[.!?] [*_]*+){_LEAD_IN}_*+(?i:answer){_COLON}{_CHOICE}", re.M
 )
-_ALONE = re.compile(rf"{_LETTER}[\s*_\"'`”)\]}}$>.]*+")
-_ANOTHER_LETTER = re.compile(r"""[\s*_"')]{0,4}(?:/|&|,|or|and)[\s*_"'(]{0,4}(?:Reply )?[AB]\b""")
-_ARTICLE = re.compile(r"(?<=[Aa]) (?!because|since|changed|is |was |as )[a-z]")
+_ANSWER_LABEL = re.compile(rf"(?<![^\W_])(?i:answer){_COLON}{_CHOICE}")
+_MARKED = re.compile(
+    r"(?:\\boxed|\b(?i:answer|choice|verdict|winner|decision|prediction|pick)"
+    rf"(?:{_COLON}|[*_ ]{{1,4}}(?:is|would be)[*_ ]{{0,4}}[:：]?)){_CHOICE}"
+)
+_IN_PASSING = [
+    re.compile(rf"^(?=.)[# ]*+{_LETTER}{_CLOSING}[\s.]*+\Z", re.M),
+    re.compile(rf"^(?=.)(?!{_OPENING}{_NOUN}){_LETTER}{_CLOSING}\.?$", re.M),
+    re.compile(
+        r"(?:\bI(?:['’](?:d|ll)| would| will)? (?:choose|pick|select|go with)"
+        rf"|\b(?:that|which) (?:\w+ ){{0,2}}changed [^.\n]{{1,40}} (?:is|was):?"
+        rf"|\b(?=(?:{_NOUN})?[AB]{_CLOSING}(?<= )(?:\w+ly |most likely )?(?:{_WINS})\b(?!['’])))"
+        + _LETTER
+    ),
+]
+
+_ANSWER_TAG = re.compile(r"<(?:answer|choice)>(?=[^<]{1,30}</)", re.I)
+_ANOTHER_LETTER = re.compile(
+    rf"{_CLOSING}(?:/|&|,|or|and|vs\.?)(?: ANSWER:)?{_OPENING}(?:{_NOUN})?[AB]\b(?! (?:is|was)\b)"
+)
+_REJECTED = re.compile(
+    rf"{_CLOSING}(?:(?:is|was|did|does|would)(?: not|n['’]t)|fail(?:s|ed)"
+    r"|(?:is|was) (?:the )?(?:wrong|weak|less|worse))"
+)
+_DOUBT = re.compile(r"(?i)(?:\b(?:if|whether|not|nor|or|doubt|unlikely|some)|n['’]t)\b")
+_CLAUSE_END = re.compile(r"[.!?,;:\n]| but ")
+_QUESTION = re.compile(r"[^.!,;:\n?]{0,80}+\?")
+# A letter goes on with a verb or a small word, and the article in "A good reply" does not.
+_NOT_A_NOUN_PHRASE = re.compile(
+    rf"{_ADVERB}*+(?! [a-z])|{_ADVERB}*+ (?:\w+(?<![sui])s|\w+ed(?! (?:{_NOUN}|answer|view))"
+    r"|because|since|due|given|as|by|for|in|on|over|to|with|and|or|but|though|although|not|rather"
+    r"|is|was|did|had|won|would|could|might|may|must|should|will|which|it|here|overall"
+    r"|\w+ (?:the|a|an|this|their|his|her|them|it|more))(?![\w-])"
+)
 
 
 def letter_in(completion: str, cut_off: bool = False) -> str | None:
-    """The letter after the last "ANSWER:", or a letter that stands alone. None if that line names
-    both. Thinking is never read."""
-    text = final_text(completion, cut_off=cut_off)
-    if alone := _ALONE.fullmatch(text.strip()):
-        return alone["letter"].upper()
-    # The letter is a word in "Answer: A good reply…", but not in "Answer: Reply A won."
-    labelled = [
-        match
-        for match in _LABELLED.finditer(text)
-        if match["noun"] or not _ARTICLE.match(text, match.end())
-    ]
-    if not labelled or _ANOTHER_LETTER.match(text, labelled[-1].end()):
+    """The last "ANSWER:" line's letter, or else a single clear choice. Thinking is never read."""
+    text = final_text(_ANSWER_TAG.sub("\nChoice: ", completion), cut_off=cut_off).strip()
+    if lines := [*filter(_is_choice, _ANSWER_LINE.finditer(text))]:
+        return _the_one_letter(lines[-1:])
+    if labelled := [*filter(_is_choice, _ANSWER_LABEL.finditer(text))]:
+        line_start = text.rfind("\n", 0, labelled[-1].start())
+        return _the_one_letter([choice for choice in labelled if choice.start() > line_start])
+    # Reasoning that was cut off has come to no conclusion, and may end in a heading.
+    is_reasoning = cut_off and len(text.split()) > 2
+    for form in [_MARKED] if is_reasoning else [_MARKED, *_IN_PASSING]:
+        if choices := [c for c in form.finditer(text) if _is_choice(c) and _is_asserted(c)]:
+            return _the_one_letter(choices)
+    return None
+
+
+def _is_choice(match: re.Match[str]) -> bool:
+    text, end = match.string, match.end()
+    is_article = match["letter"] and not (match["noun"] or _NOT_A_NOUN_PHRASE.match(text, end))
+    return not (is_article or _REJECTED.match(text, end))
+
+
+def _is_asserted(match: re.Match[str]) -> bool:
+    before = match.string[max(0, match.start() - 200) : match.start()]
+    is_doubted = _DOUBT.search(_CLAUSE_END.split(before)[-1])
+    return not (is_doubted or _QUESTION.match(match.string, match.end()))
+
+
+def _the_one_letter(choices: list[re.Match[str]]) -> str | None:
+    if any(_ANOTHER_LETTER.match(choice.string, choice.end()) for choice in choices):
         return None
-    line_start = text.rfind("\n", 0, labelled[-1].start())
-    letters = {match["letter"].upper() for match in labelled if match.start() > line_start}
+    letters = {choice["letter"] and choice["letter"].upper() for choice in choices}
     return letters.pop() if len(letters) == 1 else None
