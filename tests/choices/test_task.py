@@ -53,9 +53,8 @@ def test_the_plan_is_checked_before_both_orders_are_asked(corpus):
 
 def test_a_band_that_lacks_a_half_is_left_out_and_errors_cluster_by_post(corpus):
     prompts = []
-    log = ask(
-        corpus, lambda prompt: prompts.append(prompt) or longer(prompt), settings={"limit": 5}
-    )
+    first_five = {"sample_id": [pair.id for pair in PAIRS[:5]]}
+    log = ask(corpus, lambda prompt: prompts.append(prompt) or longer(prompt), settings=first_five)
     figures = results(log)["winner"]
     assert len(set(prompts)) == len(prompts) == 10 and figures["left_out_of_balance"] == 2
     scores = [
@@ -86,7 +85,7 @@ def test_a_pair_with_one_order_stopped_is_unscored(corpus, caplog):
         is_filtered = replies_in(prompt)[0].startswith("LOST0")
         return output("ANSWER: B", "content_filter") if is_filtered else knowing(prompt)
 
-    log = ask(corpus, choose, settings={"limit": 3})
+    log = ask(corpus, choose, settings={"sample_id": [pair.id for pair in PAIRS[:3]]})
     assert math.isnan(log.samples[0].scores["winner"].value) and "content filter" in caplog.text
     assert results(log)["winner"]["accuracy"] == 1
     assert results(ask(corpus, knowing, settings={"token_limit": 60}))["winner"]["accuracy"] == 1
@@ -142,6 +141,7 @@ def test_scoring_later_files_and_lm_eval_give_the_same_figures(corpus, tmp_path)
         include_path=tom_cmv.lm_eval_path(), include_defaults=False, metadata=metadata
     )
     ran = lm_eval.simple_evaluate(Scripted(), tasks=["tom_cmv_changed_view"], task_manager=tasks)
+    assert ran["versions"]["tom_cmv_changed_view"] == read_eval_log(later).eval.task_version == 2
     for name, value in (figures["winner"] | {"no_letter": figures["answers"]["no_letter"]}).items():
         assert ran["results"]["tom_cmv_changed_view"][f"{name},none"] == pytest.approx(value)
 

@@ -52,7 +52,7 @@ def candidate(parts, reason):
 @pytest.fixture
 def read(tmp_path):
     def read(*records, reporter=None):
-        return read_answers(write_lines(tmp_path / "answers", records), reporter or Recorder())
+        return read_answers([write_lines(tmp_path / "answers", records)], reporter or Recorder())
 
     return read
 
@@ -108,6 +108,7 @@ def test_the_text_is_read_without_the_thinking_and_with_its_stop_reason(
         (openai({"choices": [{"text": "One."}, {"text": "Two."}]}), "2 choices"),
         ({"id": "a", "completion": REPLIES}, "as one text"),
         ({"id": "a", "completion": [{"reply": ANSWER}]}, "as one text"),
+        ({"id": "a", "completion": "x" * 2_000_001}, "limit of 2,000,000 characters"),
         ({"id": "a", "completion": []}, "as one text"),
         (anthropic([{"type": "text", "text": None}]), "as one text"),
         ({"id": "a", "role": "assistant", "completion": None}, "as one text"),
@@ -120,7 +121,7 @@ def test_a_record_with_no_answer_is_named_and_left_out(read, record, cause):
 
 
 def test_a_file_of_failures_says_that_they_failed(read):
-    with pytest.raises(click.ClickException, match=r"holds no completions.*failed \(expired\)"):
+    with pytest.raises(click.ClickException, match="Every request failed"):
         read({"custom_id": "a", "result": {"type": "expired"}})
 
 
@@ -130,7 +131,7 @@ def test_a_tables_columns_in_any_case_style(tmp_path):
         ["a", ANSWER, "length"],
         ["b", "No.", ""],
     ]
-    answers = read_answers(write_csv(tmp_path / "table", rows), Recorder())
+    answers = read_answers([write_csv(tmp_path / "table", rows)], Recorder())
     assert [(a.text, a.stop_reason) for a in answers] == [(ANSWER, "max_tokens"), ("No.", None)]
 
 

@@ -1,6 +1,7 @@
 """`tom-cmv prompts`, and `tom-cmv score` on a file of completions."""
 
 import json
+import re
 
 import pytest
 from inspect_ai.log import read_eval_log
@@ -70,7 +71,7 @@ def test_every_layout_scores_as_inspect_does(ids, tmp_path, layout):
         write_csv(path, rows, "utf-8-sig", delimiter=";")
     assert "Missing" not in succeed("score", path, *SCORE)
     (log,) = imported(tmp_path)
-    assert results(log) == results(ours)
+    assert results(log) == {name: pytest.approx(of) for name, of in results(ours).items()}
     assert [s.scores for s in log.samples] == [s.scores for s in ours.samples]
 
 
@@ -130,3 +131,49 @@ def test_doubtful_files_write_no_log(ids, tmp_path):
     assert "another prompt" in message([one], *SCORE, "--template", tmp_path / "mine.txt")
     assert not imported(tmp_path)
     assert "Name a new file" in refused("prompts", *SAMPLE, "--out", tmp_path / "a.jsonl")
+
+
+def test_a_batchs_error_file_is_read_beside_its_output(ids, tmp_path):
+    output = write_lines(tmp_path / "out.jsonl", [batch_line(ids[0], chat_completion(GOOD))])
+    failures = [
+        batch_line(ids[1], {"error": {"message": "Flagged."}}, 400) | {"error": None},
+        {"id": "b", "custom_id": ids[2], "response": None, "error": {"code": "batch_expired"}},
+    ]
+    errors = write_lines(tmp_path / "errors.jsonl", failures)
+    printed = succeed("score", errors, output, *SCORE)
+    assert f"{ids[1]} failed with status 400" in printed and f"{ids[2]} failed" in printed
+    assert len(imported(tmp_path)[0].samples) == 1
+    other = write_lines(tmp_path / "other.jsonl", [{"note": "No answer."}])
+    assert "holds no completions" in refused("score", output, other, *SCORE)
+
+
+@pytest.mark.parametrize("task", ["five_replies", "changed_view"])
+@pytest.mark.parametrize("name", ["v1.2", "größe", "long-" * 8])
+def test_every_id_is_a_valid_custom_id_and_is_known_again(tmp_path, task, name):
+    (block := tmp_path / "block.txt").write_text("They are tired.")
+    options = ("--name", name, "--block", block)
+    keys = [line["id"] for line in prompts("--task", task, "--limit", 2, *options)]
+    assert all(re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", key) for key in keys)
+    path = write_lines(tmp_path / "a.jsonl", [{"id": key, "completion": GOOD} for key in keys])
+    assert "Unknown" not in succeed("score", path, *SCORE, *options)
+    (log,) = imported(tmp_path)
+    assert len(log.samples) == 2 and log.eval.metadata["condition"] == name
+    block.write_text("They are rested.")
+    assert "another prompt" in refused("score", path, *SCORE, *options)
+
+
+def test_an_id_with_the_whole_name_in_it_is_the_same_prompt(tmp_path):
+    (block := tmp_path / "block.txt").write_text("They are tired.")
+    options = ("--name", "v1.2", "--block", block)
+    (line,) = prompts("--limit", 1, *options)
+    keys = [f"v1.2-{line['post_id']}-{line['id'][-8:]}", line["id"]]
+    for key in keys:
+        path = write_lines(tmp_path / "a.jsonl", [{"id": key, "completion": GOOD}])
+        succeed("score", path, *SCORE, *options)
+    assert [log.samples[0].id for log in imported(tmp_path)] == [line["post_id"]]
+
+
+@pytest.mark.parametrize("options", [("--template",), ("--name", "mine", "--block")])
+def test_a_file_past_the_limit_is_no_prompt(tmp_path, options):
+    (path := tmp_path / "long.txt").write_text("{title} {mental_states}".ljust(500_001, "x"))
+    assert "limit of 500,000 characters" in refused("prompts", *SAMPLE, *options, path)

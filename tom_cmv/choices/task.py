@@ -18,7 +18,7 @@ from tom_cmv.running.settings import model_being_evaluated, task_config
 from tom_cmv.runtime.errors import TomCmvError
 
 KIND = "changed_view"
-TASK_VERSION = 1  # It rises when a change to the prompt or to the reading of letters moves scores.
+TASK_VERSION = 2  # It rises when a change to the prompt or to the reading of letters moves scores.
 HEADLINE = HeadlineMetric(metric="balanced_accuracy")
 
 

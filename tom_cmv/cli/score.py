@@ -74,7 +74,7 @@ def score(
     used = unsaved = 0
     with ProgressDisplay() as display:
         if files:
-            answers = [answer for file in files for answer in read_answers(file, display)]
+            answers = read_answers(files, display)
             folder = log_path(log_dir) if log_dir else default_log_folder()
             for answered in match(answers, prompt_files, model, display):
                 if (log := write_log(answered, wanted, folder)) not in logs:

@@ -7,7 +7,7 @@ from inspect_ai.log import EvalLog, EvalSample
 
 from tom_cmv.choices import scorers as pair_scorers
 from tom_cmv.choices import task as changed_view
-from tom_cmv.logs import pair_logs, reply_reading, reply_rescoring, reply_upgrade
+from tom_cmv.logs import pair_logs, pair_upgrade, reply_reading, reply_rescoring, reply_upgrade
 from tom_cmv.logs.files import UnusableLogError
 from tom_cmv.logs.places import LogPath
 from tom_cmv.logs.records import Completion
@@ -47,7 +47,7 @@ KINDS = {
             [pair_scorers.SIGNATURE.metric],
             "answers",
             pair_logs.read_completion,
-            lambda log, wanted: "",
+            pair_upgrade.upgrade,
             pair_logs.steps,
             pair_logs.update_checks,
             pair_scorers.doubts,

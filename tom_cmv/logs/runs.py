@@ -40,13 +40,10 @@ def runs_in(path: LogPath) -> list[Run]:
                 sample
             )
     groups[next(reversed(groups), "")] += never_asked
-    versions = {samples[0].metadata.get("task_version", 1) for samples in groups.values()}
-    return [_run(path, log, kind, samples, len(versions) > 1) for samples in groups.values()]
+    return [_run(path, log, kind, samples) for samples in groups.values()]
 
 
-def _run(
-    path: LogPath, log: EvalLog, kind: Kind, samples: Sequence[EvalSample], mixes_versions: bool
-) -> Run:
+def _run(path: LogPath, log: EvalLog, kind: Kind, samples: Sequence[EvalSample]) -> Run:
     about, first = log.eval.metadata or {}, samples[0].metadata
     asked = asked_under(log, first)
     scores = [list(scores_of(sample, log.eval, kind)) for sample in samples]
@@ -62,7 +59,7 @@ def _run(
         condition=asked.condition,
         definition=asked.definition,
         template_hash=asked.template_hash,
-        task_version=str(first.get("task_version", 1) if mixes_versions else log.eval.task_version),
+        task_version=str(first.get("task_version", 1)),  # A retry's header has today's version.
         corpus=_corpus(about["corpus"], first.get("corpus", {})),
         created=datetime.fromisoformat(log.eval.created).astimezone(),
         versions={

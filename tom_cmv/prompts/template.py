@@ -1,6 +1,7 @@
 """A prompt template: plain text with placeholders."""
 
 import hashlib
+import html
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,8 +12,12 @@ from tom_cmv.runtime.errors import TomCmvError
 from tom_cmv.runtime.paths import user_path
 from tom_cmv.runtime.text import text_stream
 
+MAX_CHARACTERS = 500_000  # A template or a block may be this long.
 # This also matches a mistyped placeholder. Other braces, such as a JSON example's, are text.
-_PLACEHOLDER = re.compile(r"\{+[\w .!:\[\]-]*\}+|\{(?:title|body|mental_states|reply_[ab])\b")
+_PLACEHOLDER = re.compile(
+    r"(?<!\{)\{+[\w .!:\[\]-]*\}+|\{(?:title|body|mental_states|reply_[ab])\b"
+)
+_CLOSING_TAG = re.compile(r"<\s*/\s*(post|reply_[ab])\s*>", re.I)
 
 
 class Form(NamedTuple):
@@ -34,27 +39,47 @@ class Template:
     def hash(self) -> str:
         return hashlib.sha256(self.text.encode()).hexdigest()
 
+    def escaped(self, quoted: str) -> str:
+        """Keeps a post or a reply from closing those of our tags that the template has."""
+        tags = {name.lower() for name in _CLOSING_TAG.findall(self.text)}
+        return _CLOSING_TAG.sub(
+            lambda tag: html.escape(tag[0]) if tag[1].lower() in tags else tag[0], quoted
+        )
+
     def render(self, block: str, fields: Mapping[str, Any]) -> str:
         text = self.text if block else re.sub(r"(?<=\n\n)\{mental_states\}\n\n", "", self.text)
-        values = {**fields, "mental_states": block}
+
+        def filled(placeholder: re.Match[str]) -> str:
+            name = placeholder[0][1:-1]
+            return block if name == "mental_states" else self.escaped(fields[name])
+
         try:
             # All are filled in one pass, so that braces in a post stay text.
-            return _PLACEHOLDER.sub(lambda match: values[match[0][1:-1]], text)
+            return _PLACEHOLDER.sub(filled, text)
         except KeyError as error:
             raise TomCmvError(
                 f"The template needs {error} in each sample's metadata. Use it with a tom-cmv task."
             ) from error
 
 
+def has_escaped_tag(prompt: str) -> bool:
+    return len(_CLOSING_TAG.findall(html.unescape(prompt))) > len(_CLOSING_TAG.findall(prompt))
+
+
 def read_text(typed: str | Path, what: str) -> str:
     path = user_path(str(typed))
     try:
         with path.open("rb") as file:
-            return "\n".join(line.rstrip() for line in text_stream(file)).strip()
+            text = text_stream(file).read(MAX_CHARACTERS + 1)
     except OSError as error:
         raise TomCmvError(
             f"Cannot read the {what} {path} ({error.strerror}). Give the path of a text file."
         ) from error
+    if len(text) > MAX_CHARACTERS:
+        raise TomCmvError(
+            f"The {what} {path} is over the limit of {MAX_CHARACTERS:,} characters. Shorten it."
+        )
+    return "\n".join(line.rstrip() for line in text.split("\n")).strip()
 
 
 def load_template(typed: str | Path | None, condition: str, form: Form = FIVE_REPLIES) -> Template:

@@ -1,6 +1,6 @@
 """Reads completions from JSON Lines, a provider's batch results, or a table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from tom_cmv.tabular.names import plain_name
 from tom_cmv.tabular.records import records_in
 from tom_cmv.tabular.table_rows import Row
 
+MAX_CHARACTERS = 2_000_000  # A completion may be this long, which is about 500,000 tokens.
 _ID_FIELDS = ("customid", "id")
 _TEXT_FIELDS = ("completion", "response", "output", "generatedtext", "text", "content", "parts")
 _WRAPPERS = ("response", "result", "body", "message", "content")
@@ -51,9 +52,21 @@ class Answer:
         return self.stop_reason == "max_tokens"
 
 
-def read_answers(path: Path, reporter: Reporter) -> list[Answer]:
+class FailedRequestError(DamagedRecordError):
+    pass
+
+
+def read_answers(paths: Sequence[Path], reporter: Reporter) -> list[Answer]:
     """Records that cannot be read, and failed requests, are named and left out."""
-    answers, problems = [], []
+    answers = [answer for path in paths for answer in _answers_in(path, reporter)]
+    if not answers:
+        raise TomCmvError("Every request failed, as listed above. Ask again, or add the answers.")
+    return answers
+
+
+def _answers_in(path: Path, reporter: Reporter) -> list[Answer]:
+    """A file may hold only failed requests, as the error file of an OpenAI batch does."""
+    answers, failures, problems = [], [], []
     with refusing_broken(str(path)), path.open("rb") as file:
         for stream in streams_in(str(path), file):
             health = FileHealth(stream.name)
@@ -62,13 +75,16 @@ def read_answers(path: Path, reporter: Reporter) -> list[Answer]:
                     answers.append(_answer(record, f"{stream.name}, {place}"))
                     health.good += 1
                 except DamagedRecordError as error:
+                    if isinstance(error, FailedRequestError):
+                        failures.append(place)
+                        health.good += 1
                     health.skip(place, error)
             problems += health.damage.places
             for problem in health.damage.places:
                 reporter.notice(f"Left out {stream.name}, {problem}.")
             if unnamed := health.damage.count - len(health.damage.places):
                 reporter.notice(f"Left out {unnamed:,} more records of {stream.name}.")
-    if not answers:
+    if not answers and not failures:
         first = f" ({problems[0]})" if problems else ""
         raise TomCmvError(
             f"{path} is no log, and holds no completions{first}. Each record needs an id from "
@@ -95,6 +111,8 @@ def _answer(record: object, place: str) -> Answer:
     text = _text_of(next((fields[key] for key in _TEXT_FIELDS if key in fields), None))
     if text is None:
         raise DamagedRecordError(f"{prompt_id} has no completion, as one text")
+    if len(text) > MAX_CHARACTERS:
+        raise DamagedRecordError(f"{prompt_id} is over the limit of {MAX_CHARACTERS:,} characters")
     epoch_number = str(epoch or 1).strip().removesuffix(".0")
     if not epoch_number.isdecimal() or epoch in (0, "0"):
         raise TomCmvError(f"{place}: its epoch is {epoch!r}. Count epochs from 1.")
@@ -138,12 +156,12 @@ def _unwrapped(fields: Fields, prompt_id: str) -> Fields:
 def _refuse_failure(fields: Fields, prompt_id: str) -> None:
     """A request that failed has no answer, so it must not be scored as an empty one."""
     if (status := str(fields.get("statuscode") or 200).removesuffix(".0")) != "200":
-        raise DamagedRecordError(f"the request for {prompt_id} failed with status {status[:20]}")
+        raise FailedRequestError(f"the request for {prompt_id} failed with status {status[:20]}")
     outcomes = (plain_name(fields.get(key)) for key in ("type", "status", *_STOP_FIELDS))
     if outcome := next(filter(_FAILURES.__contains__, outcomes), None):
-        raise DamagedRecordError(f"the request for {prompt_id} failed ({outcome})")
+        raise FailedRequestError(f"the request for {prompt_id} failed ({outcome})")
     if fields.get("error"):
-        raise DamagedRecordError(f"the request for {prompt_id} failed")
+        raise FailedRequestError(f"the request for {prompt_id} failed")
 
 
 def _text_of(content: object) -> str | None:

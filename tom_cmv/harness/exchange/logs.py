@@ -27,7 +27,8 @@ from tom_cmv.runtime.paths import make_folder
 def write_log(answered: Answered, wanted: Wanted, folder: LogPath) -> LogPath:
     """A log that is ready to be scored. Completions that were imported before keep their log."""
     corpus = answered.pairs[0][0].questions.corpus
-    content = [(a.id, a.epoch, a.text, _ending(a)) for _, a in answered.pairs]
+    by_id = sorted(answered.pairs, key=lambda pair: (pair[1].epoch, str(pair[0].sample.id)))
+    content = [(prompt.full_id, a.epoch, a.text, _ending(a)) for prompt, a in by_id]
     identity = [answered.model, corpus["text_hash"], corpus["states_hash"], content]
     task_id = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:22]
     if earlier := next(folder.glob(f"*_{task_id}.eval"), None):

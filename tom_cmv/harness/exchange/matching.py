@@ -1,14 +1,22 @@
 """Matches completions to prompts, and names the ids that are missing, repeated or unknown."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from tom_cmv.choices import task as changed_view
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.harness.exchange.answers import Answer
-from tom_cmv.harness.exchange.prompts import PAIR_PREFIX, TABLES, Prompt, PromptFiles, prompts_of
+from tom_cmv.harness.exchange.prompts import (
+    PAIR_PREFIX,
+    TABLES,
+    Prompt,
+    PromptFiles,
+    name_in_id,
+    prompts_of,
+)
 from tom_cmv.prompts.conditions import OUR_NAMES
+from tom_cmv.prompts.template import has_escaped_tag
 from tom_cmv.replies import task as five_replies
 from tom_cmv.runtime.errors import TomCmvError
 from tom_cmv.runtime.progress import Reporter
@@ -39,6 +47,8 @@ def match(
     }
     by_id = {prompt.id: prompt for group in prompts.values() for prompt in group}
     task_of = {prompt.id: key for key, group in prompts.items() for prompt in group}
+    short_ids = {prompt.full_id: key for key, prompt in by_id.items()}
+    answers = [replace(answer, id=short_ids.get(answer.id, answer.id)) for answer in answers]
     _check_unknown([a for a in answers if a.id not in by_id], by_id, len(answers), reporter)
 
     groups: defaultdict[tuple[str, tuple[str, str]], dict[tuple[str, int], Answer]] = defaultdict(
@@ -89,21 +99,27 @@ def _asked(answers: Sequence[Answer], conditions: Sequence[str]) -> list[tuple[s
         (kind, name)
         for kind, prefix in prefixes.items()
         for name in conditions
-        if any(start.startswith(f"{prefix}{name}-") for start in starts)
+        if any(s.startswith((f"{prefix}{name}-", f"{prefix}{name_in_id(name)}-")) for s in starts)
     ]
 
 
 def _check_unknown(
-    unknown: Sequence[Answer], known: Collection[str], total: int, reporter: Reporter
+    unknown: Sequence[Answer], known: Mapping[str, Prompt], total: int, reporter: Reporter
 ) -> None:
-    stems = {key.rpartition("-")[0] for key in known}
+    by_stem = {key.rpartition("-")[0]: p for p in known.values() for key in (p.id, p.full_id)}
+    stale = {a.id: prompt for a in unknown if (prompt := by_stem.get(a.id.rpartition("-")[0]))}
     fix = "Give the --dataset, --template, --name, --block and --states that `tom-cmv prompts` had."
-    if stale := [answer.id for answer in unknown if answer.id.rpartition("-")[0] in stems]:
-        raise TomCmvError(f"These ids are of another prompt for their post: {_some(stale)}. {fix}")
-    located = [f"{answer.id[:80]} ({answer.place})" for answer in unknown]
-    if len(unknown) == total:
+    if wrong := [key for key, prompt in stale.items() if not has_escaped_tag(prompt.text)]:
+        raise TomCmvError(f"These ids are of another prompt for their post: {_some(wrong)}. {fix}")
+    if stale:
+        reporter.notice(
+            "These ids are of an earlier prompt, in which a post or a reply closed one of its "
+            f"tags: {_some(list(stale))}. Ask today's from `tom-cmv prompts`."
+        )
+    located = [f"{answer.id[:80]} ({answer.place})" for answer in unknown if answer.id not in stale]
+    if len(located) == total:
         raise TomCmvError(f"Every id is unknown: {_some(located)}. {fix}")
-    if unknown:
+    if located:
         reporter.notice(f"Unknown ids, left out: {_some(located)}.")
 
 

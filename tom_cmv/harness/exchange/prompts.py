@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from tom_cmv.replies import task as five_replies
 from tom_cmv.running.settings import TEMPERATURE
 
 PAIR_PREFIX = "pair-"
+_CUSTOM_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")  # Anthropic's batches take no other id.
 TABLES: dict[str, TableName] = {five_replies.KIND: "posts", changed_view.KIND: "pairs"}
 
 
@@ -57,11 +59,25 @@ class Prompt(NamedTuple):
     order: int | None = None  # A pair has a prompt for each of its orders, 1 and 2.
 
     @property
-    def id(self) -> str:
+    def full_id(self) -> str:
         """It ends in a digest of the text, so that no answer is taken for another prompt's."""
         digest = hashlib.sha256(self.text.encode()).hexdigest()[:8]
         stem = f"{self.questions.condition.name}-{self.sample.id}"
         return f"{PAIR_PREFIX}{stem}_{self.order}-{digest}" if self.order else f"{stem}-{digest}"
+
+    @property
+    def id(self) -> str:
+        """The full id, with a digest for its middle if a provider would refuse it."""
+        if _CUSTOM_ID.fullmatch(full_id := self.full_id):
+            return full_id
+        stem, _, digest = full_id.rpartition("-")
+        prefix = PAIR_PREFIX if self.order else ""
+        name = name_in_id(self.questions.condition.name)
+        return f"{prefix}{name}-{hashlib.sha256(stem.encode()).hexdigest()[:16]}-{digest}"
+
+
+def name_in_id(condition: str) -> str:
+    return re.sub(r"[^a-zA-Z0-9_-]", "_", condition)[:32]
 
 
 def prompts_of(

@@ -22,4 +22,4 @@ metric_list:
     higher_is_better: false
   - { metric: no_letter, aggregation: mean, higher_is_better: false }
 metadata:
-  version: 1
+  version: 2
