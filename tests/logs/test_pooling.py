@@ -75,7 +75,7 @@ def test_each_post_comes_from_its_fullest_run(corpus, tmp_path):
         assert words in written.notices
 
 
-def test_two_servers_under_one_name_are_named_without_credentials(tmp_path, monkeypatch):
+def test_two_servers_under_one_name_are_counted_and_not_named(tmp_path, monkeypatch):
     monkeypatch.setenv("LOCAL_API_KEY", "none")
     secrets = {"auth": {"passphrase": "hush"}, "top_k": 5, "list": [{"note": "hush"}]}
     with (
@@ -91,7 +91,8 @@ def test_two_servers_under_one_name_are_named_without_credentials(tmp_path, monk
                 **{"limit": 2, "display": "none", "extra_body": secrets},
             )
     written = report(tmp_path / "logs", out=tmp_path / "out")
-    assert all(a.removeprefix("http://") in written.study["cautions"][0] for a in (first, second))
+    assert "answered by 2 different servers" in written.study["cautions"][0]
     assert written.study["logs"][0]["settings"]["extra_body"]["top_k"] == 5
     assert "digest" in json.dumps(written.study["logs"][0]["settings"]["extra_body"]["auth"])
-    assert not any("hush" in file.read_text("utf-8") for file in written.folder.iterdir())
+    texts = [file.read_text("utf-8") for file in written.folder.iterdir()]
+    assert not any("hush" in text or "127.0.0.1" in text for text in texts)

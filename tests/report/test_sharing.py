@@ -11,6 +11,7 @@ from tests.ratings.study import read_csv, write_csv
 from tests.replies.test_tasks import output
 from tests.reports import only, report
 from tests.support import refused
+from tom_cmv.report.sharing import without_places
 
 TEXT = r"The body of|is right|other other|WON\d|feelingp|50 51 52"
 
@@ -92,3 +93,29 @@ def test_a_run_from_before_the_states_were_added_pairs_with_a_later_one(corpus, 
     assert "model-labelled" not in report(out=tmp_path / "out").study["methods"]
     made_up.evaluate(corpus, tmp_path / "logs", "combined", made_up.copying(8, 1))
     assert report(out=tmp_path / "out").study["comparisons"][0]["posts"] == 9
+
+
+def test_no_file_holds_a_block_or_a_local_path(corpus, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (block := tmp_path / "block.txt").write_text("A hush of a block.")
+    folder, model = "my hush/hush logs", "/home/hush/step-5"
+    for _ in range(2):
+        ask(corpus, knowing, model, settings={"log_dir": folder}, name="mine", block=str(block))
+    (tmp_path / folder / "cut.eval").write_bytes(b"PK")
+    for typed in (".", tmp_path / folder):
+        written = report(typed, "--no-quotes", "--against", f"mockllm/{model}", out=tmp_path / "o")
+        assert "Passed over cut.eval" in written.notices and "hush logs" in written.output
+        assert written.study["scores"][0]["model"].startswith("mockllm/step-5 (digest ")
+        for file in written.folder.iterdir():
+            assert "hush" not in file.read_text("utf-8"), file.name
+            assert str(tmp_path) not in file.read_text("utf-8"), file.name
+
+
+def test_an_errors_words_lose_their_places():
+    message = (
+        "openai/gpt-4o at https://gpu.lab/v1, 10.0.0.7 or gpu.lab:8000 cannot read "
+        "'/home/me/cache/a.bin' or C:\\Users\\me\\b.bin."
+    )
+    assert without_places(message) == (
+        "openai/gpt-4o at [address], [address] or [address] cannot read 'a.bin' or b.bin."
+    )

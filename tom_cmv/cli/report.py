@@ -55,6 +55,7 @@ def report(
     from tom_cmv.ratings.collecting import collect
     from tom_cmv.report.chapters import Options, chapters, check, headlines
     from tom_cmv.report.files import PAGE, prepare_folder, write_report
+    from tom_cmv.report.sharing import shared_notices
     from tom_cmv.running.many_calls import load_model
 
     if grader and quick:
@@ -67,7 +68,7 @@ def report(
             display.notice(problem)
         if rated and not rated.ratings:
             raise TomCmvError(f"{ratings} holds no ratings yet. Add them, or leave out --ratings.")
-        studies = read_studies(log_paths(logs), display)
+        studies = read_studies(places := log_paths(logs), display)
         options = Options(full, rated, grader, against, not no_quotes, quick)
         check(studies, options, display)
         prepare_folder(out)
@@ -75,7 +76,7 @@ def report(
         _print_scores(title, scores)
     with ProgressDisplay() as slow_sections:
         written = chapters(studies, options, slow_sections)
-    write_report(out, written, display.notices + slow_sections.notices)
+    write_report(out, written, shared_notices(display.notices + slow_sections.notices, places))
     for chapter in written:
         _print_answer(chapter)
     click.echo(f"\nWrote {out / PAGE}, with the figures, tables and plots beside it.")

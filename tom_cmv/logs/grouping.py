@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tom_cmv.logs.columns import main_columns, with_short_names
@@ -14,11 +15,12 @@ from tom_cmv.logs.corpora import (
 from tom_cmv.logs.files import UnusableLogError, find_logs, is_meant_as_log
 from tom_cmv.logs.kinds import KINDS
 from tom_cmv.logs.many_runs import read_runs
-from tom_cmv.logs.naming import with_distinct_conditions
+from tom_cmv.logs.naming import shown_model, with_distinct_conditions
 from tom_cmv.logs.places import LogPath
 from tom_cmv.logs.records import Run
 from tom_cmv.logs.repeats import answered_posts, without_repeats
-from tom_cmv.logs.score_files import read_score_file
+from tom_cmv.logs.score_checks import check_posts_agree
+from tom_cmv.logs.score_files import looks_like_score_file, read_score_file
 from tom_cmv.logs.studies import Cell, Study
 from tom_cmv.prompts.conditions import in_table_order
 from tom_cmv.running.outcome import causes_text
@@ -32,9 +34,13 @@ def read_studies(
 ) -> list[Study]:
     """By kind, the largest first. Where scores are not needed, the replies are, so files of scores
     are not read. Signatures do not matter then, and corpora must have the same text."""
-    shared = [path for path in paths if need_scores and _is_score_file(path)]
-    runs = [run for path in dict.fromkeys(shared) for run in read_score_file(Path(str(path)))]
-    runs += _runs_of_logs(find_logs(path for path in paths if path not in shared), reporter)
+    shared = {path: _score_files(path, reporter) for path in paths if need_scores}
+    files = dict.fromkeys(file for inside in shared.values() for file in inside)
+    runs = [run for file in files for run in read_score_file(file)]
+    runs += _runs_of_logs(find_logs(path for path in paths if not shared.get(path)), reporter)
+    if need_scores:
+        check_posts_agree(runs)
+        runs = [replace(run, model=shown_model(run.model)) for run in runs]
     runs = [run for run in runs if _is_usable(run, need_scores, reporter)]
     if not runs:
         raise TomCmvError("None of the logs can be used, for the reasons above.")
@@ -46,8 +52,18 @@ def read_studies(
     )
 
 
-def _is_score_file(path: LogPath) -> bool:
-    return isinstance(path, Path) and path.is_file() and not is_meant_as_log(path)
+def _score_files(path: LogPath, reporter: Reporter) -> list[Path]:
+    """Those that stand among logs are only named, since they may be an earlier report of them."""
+    if not isinstance(path, Path):
+        return []
+    if path.is_file():
+        return [] if is_meant_as_log(path) else [path]
+    files = [file for file in sorted(path.rglob("*")) if looks_like_score_file(file)]
+    if not files or not any(map(is_meant_as_log, filter(Path.is_file, path.rglob("*")))):
+        return files
+    for file in files:
+        reporter.notice(f"{file} stands among logs, so it is read only if you name it too.")
+    return []
 
 
 def _runs_of_logs(files: Sequence[LogPath], reporter: Reporter) -> Iterator[Run]:

@@ -1,9 +1,11 @@
 """Which condition a log's samples were really asked under."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from inspect_ai.log import EvalLog, EvalPlanStep
@@ -38,10 +40,10 @@ def asked_under(log: EvalLog, sample: Mapping[str, Any]) -> Asked:
     definition = {}
     if (digest := sample.get("condition_digest")) and ran == task_condition:
         in_header = about.get("condition_definition", {})
-        definition = {
-            "digest": digest,
-            **(in_header if digest_of_definition(in_header) == digest else {}),
-        }
+        definition = {"digest": digest}
+        if digest_of_definition(in_header) == digest:
+            # A block may quote anything, so it stays in the log.
+            definition |= {key: value for key, value in in_header.items() if key != "block"}
     is_ours = "condition" in sample and len(steps) <= 1
     if not (
         is_ours and all(name_of(step) in (*OUR_NAMES, "custom", "both_orders") for step in steps)
@@ -54,6 +56,13 @@ def asked_under(log: EvalLog, sample: Mapping[str, Any]) -> Asked:
         # A template that the solver brought is part of this condition, which pairs with the task's.
         return Asked(name, task_template, definition | {"from": ran, "template_hash": template})
     return Asked(ran + CHANGED_SOLVER * ("solvers" in definition), template, definition)
+
+
+def shown_model(model: str) -> str:
+    """A model that is named by a local path shows only that path's last part, and a digest."""
+    if not (local := re.fullmatch(r"([^/]+)/(?:~|\.{0,2}|[A-Za-z]:)[/\\].+", model)):
+        return model
+    return f"{local[1]}/{PureWindowsPath(model).name} ({digest_text(model)})"
 
 
 def with_distinct_conditions(runs: Sequence[Run], reporter: Reporter) -> list[Run]:
@@ -96,7 +105,7 @@ def _is_same_condition(a: Run, b: Run) -> bool:
 
 def _deciding(definition: Mapping[str, Any]) -> dict[str, Any]:
     """The digest stands for the block and the states, which part of a mixed log does not have."""
-    return {k: v for k, v in definition.items() if not k.startswith(("block", "states_"))}
+    return {k: v for k, v in definition.items() if not k.startswith("states_")}
 
 
 def _options(step: EvalPlanStep) -> list[tuple[str, Any]]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from tom_cmv.choices import task as changed_view
+from tom_cmv.logs.naming import shown_model
 from tom_cmv.logs.studies import Study
-from tom_cmv.report.document import Caution, listed
+from tom_cmv.report.document import Caution
 
 FEW_POSTS = 30
 MOST_MODELS_KNOW_UP_TO = datetime(2025, 1, 1, tzinfo=UTC)
@@ -17,15 +18,14 @@ def cautions(study: Study) -> Iterator[Caution]:
     for model, servers in study.servers.items():
         if len(servers) > 1:
             yield Caution(
-                f"{model} was answered by different servers: {listed(servers)}. They share its "
-                "rows, so if they ran different models, its means mix them and its gains compare "
-                "them. Give each model its own name."
+                f"{model} was answered by {len(servers)} different servers, which its logs name. "
+                "They share its rows, so if they ran different models, its means mix them and its "
+                "gains compare them. Give each model its own name."
             )
     for column, signature in study.signatures.items():
-        if any(run.model == signature.grader and column in run.signatures for run in study.runs):
-            yield Caution(
-                f"{signature.grader} graded itself on {column}, and may favour its own replies."
-            )
+        grader = shown_model(signature.grader or "")
+        if any(run.model == grader and column in run.signatures for run in study.runs):
+            yield Caution(f"{grader} graded itself on {column}, and may favour its own replies.")
     if study.corpus["model_written"]:
         yield Caution(
             "These threads are invented and model-written, to try the tool. Their scores say "

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tom_cmv.choices import task as changed_view
+from tom_cmv.logs.naming import shown_model
 from tom_cmv.logs.records import Run
 from tom_cmv.logs.studies import Study
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.ratings.collecting import Collection
-from tom_cmv.replies import task as five_replies
 from tom_cmv.report.cautions import cautions
 from tom_cmv.report.document import Block, Caution, Section, Table, listed
 from tom_cmv.report.measures import Measures, PairMeasures, measures_of
@@ -91,8 +91,11 @@ def check(studies: Sequence[Study], options: Options, reporter: Reporter) -> Non
             f"The logs fall into {len(studies)} groups that differ in corpus, template, task "
             "version or metric signatures. Each is reported by itself."
         )
-    if len({s.runs[0].task_version for s in studies if s.kind == five_replies.KIND}) > 1:
-        reporter.notice("`tom-cmv score LOGS` brings older logs up to today's task version.")
+    if len({(s.kind, s.runs[0].task_version) for s in studies}) > len({s.kind for s in studies}):
+        reporter.notice(
+            "`tom-cmv score LOGS` brings older logs up to today's task version. A file of scores "
+            "must then be written again from them."
+        )
     models = list(dict.fromkeys(model for study in studies for model in study.models))
     if options.against is not None and not any(_model_named(s, options.against) for s in studies):
         raise TomCmvError(
@@ -141,7 +144,7 @@ def _scores(measures: Measures) -> Section:
 
 def _model_named(study: Study, typed: str) -> str | None:
     """A row's whole label, or the name of a model that has only one row."""
-    rows = {cell.model for cell in study.cells if cell.runs[0].model == typed}
+    rows = {cell.model for cell in study.cells if cell.runs[0].model == shown_model(typed)}
     return typed if typed in study.models else rows.pop() if len(rows) == 1 else None
 
 

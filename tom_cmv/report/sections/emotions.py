@@ -7,6 +7,7 @@ from typing import Any
 
 from tom_cmv.logs.studies import Study
 from tom_cmv.report.document import ABSENT, Block, Caution, Section, Table, p_value, share
+from tom_cmv.report.sharing import without_places
 from tom_cmv.report.stand_ins import Posts
 from tom_cmv.report.statistics import ALPHA, holm, welch_p
 from tom_cmv.runtime.errors import ModelUnavailableError
@@ -46,7 +47,7 @@ def reply_emotions(study: Study, posts: Posts, reporter: Reporter) -> Section:
         )
     except ModelUnavailableError as error:
         reporter.notice(text := f"The replies' emotions are left out. {error.message}")
-        return Section(TITLE, [Caution(text)])
+        return Section(TITLE, [Caution(without_places(text))])
 
     records, rows = [], []
     for source, replies in sources.items():

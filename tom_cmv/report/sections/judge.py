@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from tom_cmv.logs.naming import shown_model
 from tom_cmv.logs.records import Completion, Scored
 from tom_cmv.logs.studies import Cell, Study
 from tom_cmv.metrics.signature import Signature
@@ -33,7 +34,7 @@ def model_judge(study: Study, ratings: Collection | None) -> Section:
         grader = str(signature.grader)
         checks = _against_raters(cells, ratings) if ratings else {}
         standing = _standing(grader, checks)
-        if any(run.model == grader for cell in cells for run in cell.runs):
+        if any(run.model == shown_model(grader) for cell in cells for run in cell.runs):
             standing += " It judged its own replies, and may favour them."
         table, records = _verdicts(cells, grader, f"{standing} Signature: {signature}.")
         blocks += [Caution(standing), table, *([_checks_table(grader, checks)] if checks else [])]

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from itertools import combinations
 from statistics import fmean
 
+from tom_cmv.logs.naming import shown_model
 from tom_cmv.prompts.conditions import in_table_order
 from tom_cmv.ratings.agreement import Agreement, agreement
 from tom_cmv.ratings.collecting import Collection, Rated
@@ -52,7 +53,8 @@ def human_ratings(ratings: Collection) -> Section:
         "agreement": [{"of": name, **asdict(agreed)} for name, agreed in agreements.items()],
         **{
             name: [
-                {"model": model, "condition": condition, "reading": reading, **asdict(figure)}
+                {"model": shown_model(model), "condition": condition, "reading": reading}
+                | asdict(figure)
                 for (model, condition), by_reading in figures.items()
                 for reading, figure in by_reading.items()
             ]
@@ -165,7 +167,7 @@ def _shares_table(plan: Plan, shares: dict[tuple[str, str], dict[str, Clustered]
         ["Model", "Condition", "Posts", "Without replies", *_READINGS.values()],
         [
             [
-                model,
+                shown_model(model),
                 ABSENT if condition == PEOPLE else condition,
                 f"{by_reading['mean'].posts:,}",
                 f"{empty[model, condition]:,}",

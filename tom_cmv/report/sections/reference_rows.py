@@ -13,6 +13,7 @@ from tom_cmv.report.case_scoring import CaseScorer
 from tom_cmv.report.document import Block, Caution, Dot, Dots, Section, Table, listed
 from tom_cmv.report.plots import dot_plot
 from tom_cmv.report.sections.scores import MARGINS, as_dots, figures
+from tom_cmv.report.sharing import without_places
 from tom_cmv.report.stand_ins import Posts, cases_of, scores_by_row, stand_ins
 from tom_cmv.report.statistics import ByPost, corrected, difference, estimate
 from tom_cmv.report.views import Matrix, against_four, by_post
@@ -44,7 +45,7 @@ def reference_rows(
             matrices = _matrices(study, name, cases_of(rows, posts), grader, reporter)
         except TomCmvError as error:
             reporter.notice(text := f"There are no reference rows for {name}. {error.message}")
-            blocks.append(Caution(text))
+            blocks.append(Caution(without_places(text)))
             continue
         for row, scores in zip(rows, scores_by_row(rows, matrices), strict=True):
             others[row.name][name] = scores
