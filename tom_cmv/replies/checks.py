@@ -70,8 +70,8 @@ def replies_score(sample: AnsweredSample) -> Score:
     ]
     if sample.no_answer:
         notes[NO_ANSWER] = sample.no_answer
-        explanation = f"The answer was stopped by {cause_text(sample.no_answer)}."
-        explanation += f" {sample.output.error}" if sample.output.error else ""
+        words = f" ({sample.output.error})" if sample.output.error else ""
+        explanation = f"The answer was stopped by {cause_text(sample.no_answer)}{words}."
     elif unscored:
         notes[UNSCORED] = unscored
     if sample.is_cut_off:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-import anyio
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
 from inspect_ai.model import ContentReasoning, GenerateConfig, Model, ModelOutput, ModelUsage
@@ -38,8 +37,6 @@ class Asker:
         self.calls, self.usage = 0, ModelUsage()
         self._config, self._caller = config, Caller(model)
         self._cache = DiskCache("scores", identity)
-        self._checking = anyio.Lock()
-        self._fault: ProviderError | None = None
         self._has_seen_a_request = config.temperature is None
         # As at the last call to this model, by any command. It is None if there was none.
         self.sends_temperature = {b"1": True, b"0": False}.get(self._cache.get(_WAS_SENT) or b"")
@@ -100,21 +97,16 @@ class Asker:
     async def _check(self) -> None:
         """A setting is dropped only if a neutral request is refused with it, is answered without
         it, and is then refused with it again."""
-        earlier = self._fault
-        async with self._checking:
-            if self._fault and self._fault is not earlier:  # It was found during the wait.
-                raise self._fault
-            if (fault := await self._fault_without([])) is None:
+        if (fault := await self._fault_without([])) is None:
+            return
+        optional = [n for n in (_SCHEMA, _TEMPERATURE) if getattr(self._config, n) is not None]
+        choices = [[name] for name in optional] + ([optional] if optional[1:] else [])
+        for names in choices if fault.is_refusal else ():
+            if await self._fault_without(names) is None:
+                if (again := await self._fault_without([])) and again.is_refusal:
+                    self._drop(names, "refuses")
                 return
-            optional = [n for n in (_SCHEMA, _TEMPERATURE) if getattr(self._config, n) is not None]
-            choices = [[name] for name in optional] + ([optional] if optional[1:] else [])
-            for names in choices if fault.is_refusal else ():
-                if await self._fault_without(names) is None:
-                    if (again := await self._fault_without([])) and again.is_refusal:
-                        self._drop(names, "refuses")
-                    return
-            self._fault = fault
-            raise fault
+        raise fault
 
     async def _fault_without(self, names: list[str]) -> ProviderError | None:
         try:

@@ -44,6 +44,8 @@ class Caller:
         self.model = model
         self._names_its_stops = is_hosted(model)  # Some servers have their own words for a stop.
         self._faults_in_a_row = 0
+        self._checking = anyio.Lock()
+        self._fault: ProviderError | None = None
 
     async def call(
         self, attempt: Callable[[], Awaitable[ModelOutput]], check: Callable[[], Awaitable[None]]
@@ -52,7 +54,7 @@ class Caller:
         provider fails a neutral request too."""
         first = last = await self._outcome(attempt)
         if self.has_failed(first):
-            await check()
+            await self._in_turn(check)
         if self.has_failed(first):  # The check may have shown that this is how its answers end.
             last = await self._outcome(attempt)
         if isinstance(last, ModelOutput) and not self.has_failed(last):
@@ -66,6 +68,18 @@ class Caller:
             raise ProviderError(self.model, last)
         is_empty = isinstance(last, ModelOutput) and not last.completion.strip()
         return self._no_answer("empty_response" if is_empty else FAULT, last)
+
+    async def _in_turn(self, check: Callable[[], Awaitable[None]]) -> None:
+        """A fault that one check finds stands for those that are waiting."""
+        earlier = self._fault
+        async with self._checking:
+            if self._fault and self._fault is not earlier:
+                raise self._fault
+            try:
+                await check()
+            except ProviderError as fault:
+                self._fault = fault
+                raise
 
     def has_failed(self, outcome: Failure) -> bool:
         if isinstance(outcome, Exception) or not outcome.choices or _is_refusal(outcome):
