@@ -17,7 +17,7 @@ from transformers import BertTokenizer, RemBertConfig, RemBertForSequenceClassif
 from real_posts import real_cases
 from tom_cmv.metrics.definitions.bleurt import MAX_TOKENS, Bleurt
 from tom_cmv.metrics.scoring import score_batch
-from tom_cmv.runtime.checkpoints import DISTILBERT
+from tom_cmv.support.checkpoints import DISTILBERT
 
 # Layers, width, heads and embedding width, from Pu et al. 2021 (arXiv 2110.06341).
 SIZES = {

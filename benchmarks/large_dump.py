@@ -20,7 +20,7 @@ import pyzstd
 
 from tom_cmv.corpus.gather import gather_files
 from tom_cmv.corpus.request import Request
-from tom_cmv.runtime.progress import ProgressDisplay
+from tom_cmv.support.progress import ProgressDisplay
 
 COMMENTS_PER_POST = 40
 TOP_LEVEL_SHARE = 0.4

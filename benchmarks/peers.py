@@ -23,7 +23,7 @@ from sentence_transformers import SentenceTransformer
 from real_posts import real_cases
 from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.scoring import Case, score_batch
-from tom_cmv.runtime.checkpoints import DISTILBERT, MPNET
+from tom_cmv.support.checkpoints import DISTILBERT, MPNET
 
 CONDITIONS = 5
 SITUATIONS = ("one condition, cold", "five conditions, cold", "a condition of a later model")

@@ -19,8 +19,8 @@ from tom_cmv.report.document import Table
 from tom_cmv.report.stand_ins import Posts, StandIn, cases_of, claim, cut, scores_by_row, stand_ins
 from tom_cmv.report.statistics import ByPost, estimate
 from tom_cmv.report.text_formats import markdown_table
-from tom_cmv.runtime.progress import ProgressDisplay
 from tom_cmv.states.phrases import STOP_WORDS
+from tom_cmv.support.progress import ProgressDisplay
 
 METRICS = ("rouge_l", "bertscore", "moverscore", "beyond_post")
 WORDS = 50

@@ -14,8 +14,8 @@ from tom_cmv.replies.judge.base import Grader
 from tom_cmv.report.case_scoring import CaseScorer
 from tom_cmv.report.text_formats import markdown_table
 from tom_cmv.running.many_calls import load_model
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import ProgressDisplay
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import ProgressDisplay
 from validity_argkp import ArgKP, SamePointPrompt
 from validity_counterfire import Counterfire
 

@@ -15,8 +15,8 @@ from tom_cmv.replies.catalogue import GRADED
 from tom_cmv.report.clustered import grouped, share_of
 from tom_cmv.report.document import Table
 from tom_cmv.report.statistics import estimate
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
 from validity_shared import (
     REPLIES_A_CASE,
     MatrixRows,

@@ -13,7 +13,7 @@ from tom_cmv.metrics.scoring import Case
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.report.clustered import grouped, rank_correlation
 from tom_cmv.report.document import Table
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.progress import Reporter
 from validity_shared import Pack, Scorers, check_known, matrix_rows, packed, read_records, shown
 
 CREDIT = "Crowd workers' ratings, from Verma, Jaidka and Churina (arXiv 2402.08498)."

@@ -10,8 +10,8 @@ from tom_cmv.metrics.scoring import Case
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.report.case_scoring import CaseScorer
 from tom_cmv.report.statistics import Interval
-from tom_cmv.runtime.errors import TomCmvError, first_line
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.progress import Reporter
 
 REPLIES_A_CASE = 5
 

@@ -6,7 +6,7 @@ import torch
 
 from labelled_data import LabelledData, load_clinc
 from lora import Recipe, label_matrix, parse_arguments, saved_logits, train, write_json
-from tom_cmv.runtime.checkpoints import DISTILBERT
+from tom_cmv.support.checkpoints import DISTILBERT
 
 RECIPE = Recipe(
     base=DISTILBERT,

@@ -7,7 +7,7 @@ import pytest
 from tests.made_up import copying, evaluate, make_corpus, post
 from tests.reports import report
 from tests.support import refused, run
-from tom_cmv.runtime.cache import entries
+from tom_cmv.support.cache import entries
 
 MODEL_CODE = "{'torch', 'transformers'} & set(sys.modules)"
 

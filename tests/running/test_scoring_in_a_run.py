@@ -15,7 +15,7 @@ from tests.replies.test_tasks import evaluate, output
 from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.scoring import Case, expected_seconds, score_batch
 from tom_cmv.replies.scorers import SCORERS
-from tom_cmv.runtime.notices import notify_once
+from tom_cmv.support.notices import notify_once
 
 
 def test_generation_goes_on_while_the_encoder_is_busy(tmp_path):

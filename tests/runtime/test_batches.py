@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from tom_cmv.runtime.batches import outputs
+from tom_cmv.support.batches import outputs
 
 ROWS = [[number] * 4 for number in range(8)]
 

@@ -12,7 +12,7 @@ from tests.support import REPLIES, command
 from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.definitions.moverscore import MoverScore
 from tom_cmv.metrics.scoring import Case, score_batch
-from tom_cmv.runtime.cache import DiskCache, entries
+from tom_cmv.support.cache import DiskCache, entries
 
 
 @pytest.fixture
@@ -72,7 +72,7 @@ def test_it_stays_within_its_size_and_keeps_what_is_used(monkeypatch):
 def test_two_processes_can_write_read_and_trim_at_once(monkeypatch):
     monkeypatch.setenv("TOM_CMV_CACHE_GB", "0.002")
     code = """
-from tom_cmv.runtime.cache import DiskCache
+from tom_cmv.support.cache import DiskCache
 cache, hits = DiskCache("scores", "test"), 0
 for turn in range(300):
     value = bytes([turn % 50]) * 50_000

@@ -12,7 +12,7 @@ from tom_cmv.prompts.samples import begin
 from tom_cmv.prompts.template import TWO_REPLIES, load_template
 from tom_cmv.running.generation import generate_once, running_task
 from tom_cmv.running.outcome import WAS_CUT_OFF
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 
 # Inspect's multiple_choice asks once, and would read a letter in a model's thinking as its answer.

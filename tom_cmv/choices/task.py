@@ -15,7 +15,7 @@ from tom_cmv.running.hooks import watch
 from tom_cmv.running.metadata import log_metadata
 from tom_cmv.running.other_solvers import resume
 from tom_cmv.running.settings import model_being_evaluated, task_config
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 KIND = "changed_view"
 TASK_VERSION = 2  # It rises when a change to the prompt or to the reading of letters moves scores.

@@ -13,9 +13,9 @@ from tom_cmv.corpus.hub import check_push, push_corpus
 from tom_cmv.corpus.locate import default_corpus_folder
 from tom_cmv.corpus.request import Request
 from tom_cmv.corpus.window import Window, unix_time
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import ProgressDisplay
 from tom_cmv.states.reader import StateReader
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import ProgressDisplay
 
 PATH = click.Path(path_type=Path)
 

@@ -8,9 +8,9 @@ from tom_cmv.cli.options import dataset_option, metric_options, table_option
 from tom_cmv.cli.printing import print_table
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.corpus.store import TableName
-from tom_cmv.runtime.cache import KINDS, entries, size_limit, trim
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.paths import cache_folder, unfinished_folder
+from tom_cmv.support.cache import KINDS, entries, size_limit, trim
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.paths import cache_folder, unfinished_folder
 
 
 @click.group(invoke_without_command=True)

@@ -14,7 +14,7 @@ from tom_cmv.corpus.manifest import Dates
 from tom_cmv.corpus.records import Pair, Post
 from tom_cmv.corpus.store import Corpus, TableName
 from tom_cmv.prompts.conditions import CONDITIONS
-from tom_cmv.runtime.progress import console, printable
+from tom_cmv.support.progress import console, printable
 
 LABELS_SHOWN = 6
 EXCERPT_CHARACTERS = 300

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from tom_cmv.cli.options import metric_options, question_options
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import printable
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import printable
 
 _PRICE: dict[str, Any] = {"type": click.FloatRange(0), "nargs": 2, "metavar": "IN OUT"}
 

@@ -20,7 +20,7 @@ from tom_cmv.cli.report import report
 from tom_cmv.cli.score import score
 from tom_cmv.cli.states import states
 from tom_cmv.cli.validate import validate
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 
 class Commands(click.Group):

@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 
 from tom_cmv.corpus.manifest import Changes, Provenance, Tally
-from tom_cmv.runtime.progress import console, printable
+from tom_cmv.support.progress import console, printable
 
 IDS_SHOWN = 8
 

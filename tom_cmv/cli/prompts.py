@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from tom_cmv.cli.options import question_options
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 
 @click.command()

@@ -7,8 +7,8 @@ import click
 
 from tom_cmv.cli.printing import print_table
 from tom_cmv.ratings.scales import SCALES
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import ProgressDisplay, console, printable
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import ProgressDisplay, console, printable
 
 
 @click.group()

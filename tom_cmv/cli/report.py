@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from tom_cmv.cli.printing import print_table
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.memory import cycle_collection
-from tom_cmv.runtime.progress import ProgressDisplay, console, printable
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.memory import cycle_collection
+from tom_cmv.support.progress import ProgressDisplay, console, printable
 
 if TYPE_CHECKING:
     from tom_cmv.report.chapters import Chapter

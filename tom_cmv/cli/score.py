@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from tom_cmv.cli.options import metric_options, prompt_options
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import ProgressDisplay
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import ProgressDisplay
 
 
 @click.command()

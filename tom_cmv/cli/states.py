@@ -6,8 +6,8 @@ import click
 
 from tom_cmv.cli.options import dataset_option, table_option
 from tom_cmv.corpus.store import TableName
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import ProgressDisplay
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import ProgressDisplay
 
 
 @click.command()

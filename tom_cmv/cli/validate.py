@@ -6,7 +6,7 @@ import click
 
 from tom_cmv.cli.options import metric_options
 from tom_cmv.cli.printing import print_table
-from tom_cmv.runtime.progress import ProgressDisplay, console, printable
+from tom_cmv.support.progress import ProgressDisplay, console, printable
 
 
 @click.command()

@@ -12,8 +12,8 @@ from tom_cmv.corpus.narrowing import marks_of, narrowed
 from tom_cmv.corpus.request import Request
 from tom_cmv.corpus.store import check_destination, write_corpus
 from tom_cmv.corpus.window import Window
-from tom_cmv.runtime.progress import Reporter
 from tom_cmv.states.reader import StateReader
+from tom_cmv.support.progress import Reporter
 
 
 def build_corpus(

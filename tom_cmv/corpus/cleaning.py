@@ -5,7 +5,7 @@ import re
 
 from tom_cmv.corpus.edits import without_edits
 from tom_cmv.corpus.layout import trimmed
-from tom_cmv.runtime.text import well_formed
+from tom_cmv.support.text import well_formed
 
 # The semicolon is required, because html.unescape alone would change "&copy=1" in a link.
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z][a-zA-Z\d]{1,30});")

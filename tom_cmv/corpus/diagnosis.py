@@ -2,7 +2,7 @@
 
 from tom_cmv.corpus.manifest import Provenance
 from tom_cmv.corpus.rules import CommentRule, PostRule
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 
 class NoPostsError(TomCmvError):

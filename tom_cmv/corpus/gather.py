@@ -19,8 +19,8 @@ from tom_cmv.corpus.sources.files import read_files
 from tom_cmv.corpus.sources.reddit import Reddit
 from tom_cmv.corpus.spool import Spool
 from tom_cmv.corpus.store import Contents
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
 from tom_cmv.tabular.damage import Damage
 
 

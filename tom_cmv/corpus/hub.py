@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tom_cmv.corpus.store import CARD_FILE, DATA_FILE, IDS_FILE, MANIFEST_FILE, PAIRS_FILE
-from tom_cmv.runtime.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, first_line
 
 
 def check_push(repository: str, public: bool) -> None:

@@ -12,8 +12,8 @@ from pydantic import BaseModel, ValidationError
 from tom_cmv.corpus.manifest import Dates, Provenance
 from tom_cmv.corpus.records import GivenPair, SelectedPair, SelectedThread
 from tom_cmv.corpus.rules import RULES_VERSION
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.text import text_stream
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.text import text_stream
 
 FORMAT_VERSION = 2
 _HEADER = "# tom-cmv id list "

@@ -6,8 +6,8 @@ import sqlite3
 from collections.abc import Callable
 from typing import TypeVar
 
-from tom_cmv.runtime.errors import TomCmvError, first_line
-from tom_cmv.runtime.paths import data_folder
+from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.paths import data_folder
 
 T = TypeVar("T")
 

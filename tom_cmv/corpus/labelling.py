@@ -11,9 +11,9 @@ from tom_cmv.corpus.held_out import held_out_posts, post_digest
 from tom_cmv.corpus.manifest import Manifest
 from tom_cmv.corpus.records import Pair, Post, SelectedPair, Thread
 from tom_cmv.corpus.store import Contents, write_corpus
-from tom_cmv.runtime.cache import DiskCache
-from tom_cmv.runtime.progress import Reporter, rounded_time
 from tom_cmv.states.reader import MentalStates, StateReader
+from tom_cmv.support.cache import DiskCache
+from tom_cmv.support.progress import Reporter, rounded_time
 
 POSTS_AT_ONCE = 16
 SECONDS_A_POST = 2.4  # This is the pace on two CPU cores, from docs/performance.md.

@@ -16,10 +16,10 @@ from tom_cmv.corpus.store import (
     is_corpus,
     read_corpus,
 )
-from tom_cmv.runtime.errors import TomCmvError, first_line
-from tom_cmv.runtime.notices import notify_once
-from tom_cmv.runtime.offline import is_offline
-from tom_cmv.runtime.paths import could_be_hub_id, data_folder, user_path
+from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.notices import notify_once
+from tom_cmv.support.offline import is_offline
+from tom_cmv.support.paths import could_be_hub_id, data_folder, user_path
 
 SAMPLE_FOLDER = Path(__file__).parent / "sample"
 

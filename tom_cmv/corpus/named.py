@@ -27,10 +27,10 @@ from tom_cmv.corpus.records import GivenPair, Pair
 from tom_cmv.corpus.request import TEST_SET, TRAINING_SET, Request
 from tom_cmv.corpus.sources.winning_args import winning_args
 from tom_cmv.corpus.store import Corpus, TableName, read_corpus
-from tom_cmv.runtime.errors import TomCmvError, first_line
-from tom_cmv.runtime.paths import data_folder
-from tom_cmv.runtime.progress import ProgressDisplay, Reporter
 from tom_cmv.states.reader import StateReader
+from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.paths import data_folder
+from tom_cmv.support.progress import ProgressDisplay, Reporter
 
 TEST_PAIRS_HASH = "60bdb97bf71b"
 

@@ -15,7 +15,7 @@ from tom_cmv.corpus.rules import CommentRule, PostRule
 from tom_cmv.corpus.spool import Spool
 from tom_cmv.corpus.store import Contents
 from tom_cmv.corpus.window import Window
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 EXCLUDED = "in an excluded corpus"
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from tom_cmv.runtime.errors import TomCmvError, first_line
-from tom_cmv.runtime.paths import data_folder
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.paths import data_folder
+from tom_cmv.support.progress import Reporter
 
 MIRROR, OTHER_COPIES = "TOM_CMV_DATA_URL", "TOM_CMV_DATA_CHECKSUMS"
 OTHER_WAYS = (

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tom_cmv.corpus.store import is_corpus
 from tom_cmv.corpus.window import Window, iso
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 PAPER_START = int(datetime(2024, 2, 1, tzinfo=UTC).timestamp())
 PAPER_POSTS = 1000

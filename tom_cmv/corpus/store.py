@@ -24,7 +24,7 @@ from tom_cmv.corpus.manifest import (
 )
 from tom_cmv.corpus.records import Pair, Post
 from tom_cmv.corpus.window import iso
-from tom_cmv.runtime.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, first_line
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -7,7 +7,7 @@ from typing import Any
 
 from tom_cmv.running.asking import Asker
 from tom_cmv.running.json_answers import json_values
-from tom_cmv.runtime.text import well_formed
+from tom_cmv.support.text import well_formed
 from tom_cmv.tabular.names import plain_name
 
 STATES = ("believes", "wants", "feels", "would_change")

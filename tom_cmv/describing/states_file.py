@@ -12,11 +12,11 @@ from tom_cmv.running.asking import Asker, UnansweredError
 from tom_cmv.running.many_calls import load_model, run_jobs
 from tom_cmv.running.outcome import PASSING
 from tom_cmv.running.settings import room_to_think
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.paths import make_folder
-from tom_cmv.runtime.progress import Reporter
-from tom_cmv.runtime.text import csv_text
-from tom_cmv.runtime.whole_files import replace_all, staged
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.paths import make_folder
+from tom_cmv.support.progress import Reporter
+from tom_cmv.support.text import csv_text
+from tom_cmv.support.whole_files import replace_all, staged
 from tom_cmv.tabular.names import plain_name
 
 AUTHOR = "model_labelled_by"

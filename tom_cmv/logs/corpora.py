@@ -8,7 +8,7 @@ from typing import Any
 
 from tom_cmv.logs.post_facts import agree
 from tom_cmv.logs.records import Run
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.progress import Reporter
 
 CorpusKey = tuple[str, str]
 Posts = dict[str, dict[str, Any]]

@@ -10,7 +10,7 @@ from inspect_ai.log import EvalLog, read_eval_log
 from tom_cmv.logs.places import LogPath, location
 from tom_cmv.logs.scorer_list import sign_as_sent, signatures_as_sent
 from tom_cmv.running.metadata import LOG_FORMAT_VERSION, kind_of
-from tom_cmv.runtime.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, first_line
 
 LogFormat = Literal["eval", "json"]
 # A log starts in one of three ways: as Inspect's JSON, as its zip, or as JSON with sorted keys.

@@ -8,7 +8,7 @@ from tom_cmv.metrics.scoring import Case
 from tom_cmv.replies.judge.base import Grader
 from tom_cmv.replies.scorers import grader_failure
 from tom_cmv.running.many_calls import run_jobs
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.progress import Reporter
 
 
 def grade_many(

@@ -25,8 +25,8 @@ from tom_cmv.logs.studies import Cell, Study
 from tom_cmv.prompts.conditions import in_table_order
 from tom_cmv.running.outcome import causes_text
 from tom_cmv.running.settings import settings_text
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
 
 
 def read_studies(

@@ -16,9 +16,9 @@ from tom_cmv.logs.packing import RUNS, Column, packed, unpacked, unpacked_column
 from tom_cmv.logs.places import LogPath
 from tom_cmv.logs.records import Run
 from tom_cmv.logs.runs import runs_in
-from tom_cmv.runtime.cache import DiskCache
-from tom_cmv.runtime.checkpoints import digest_of
-from tom_cmv.runtime.memory import cycle_collection
+from tom_cmv.support.cache import DiskCache
+from tom_cmv.support.checkpoints import digest_of
+from tom_cmv.support.memory import cycle_collection
 
 PARALLEL_FROM_BYTES = 20_000_000  # Below this, starting processes costs more than it saves.
 MAX_PROCESSES = 4  # Each holds a whole log in memory.

@@ -16,7 +16,7 @@ from tom_cmv.logs.records import Run
 from tom_cmv.prompts.conditions import OUR_NAMES, digest_of_definition
 from tom_cmv.running.other_solvers import name_of, solving_steps
 from tom_cmv.running.settings import digest_text
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.progress import Reporter
 
 CHANGED_SOLVER = " (changed solver)"
 

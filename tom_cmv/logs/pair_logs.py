@@ -8,7 +8,7 @@ from tom_cmv.choices.task import HEADLINE
 from tom_cmv.logs.records import Completion
 from tom_cmv.logs.scorer_list import finished, list_scorer, set_score
 from tom_cmv.logs.wanted import Step, Wanted
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.progress import Reporter
 
 
 def read_completion(sample: EvalSample) -> Completion:

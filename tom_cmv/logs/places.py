@@ -6,7 +6,7 @@ from pathlib import Path
 
 from upath import UPath
 
-from tom_cmv.runtime.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, first_line
 
 LogPath = Path | UPath
 

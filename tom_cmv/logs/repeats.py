@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tom_cmv.logs.records import Completion, Run
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.progress import Reporter
 
 
 class _Claim(NamedTuple):

@@ -36,8 +36,8 @@ from tom_cmv.replies.judge.correctness import ReasoningCorrectness
 from tom_cmv.replies.scorers import as_score
 from tom_cmv.running.many_calls import load_model
 from tom_cmv.running.scores import NO_ANSWER, number_in, signature_in, unanswered_score
-from tom_cmv.runtime.notices import notify_once
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.notices import notify_once
+from tom_cmv.support.progress import Reporter
 
 
 class _Scoring(NamedTuple):

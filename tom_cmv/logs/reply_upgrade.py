@@ -11,7 +11,7 @@ from tom_cmv.replies.completion import PARSED_REPLIES, AnsweredSample
 from tom_cmv.replies.task import TASK_VERSION
 from tom_cmv.running.outcome import paid_output
 from tom_cmv.running.scores import number_in, signature_in
-from tom_cmv.runtime.notices import notify_once
+from tom_cmv.support.notices import notify_once
 
 
 def upgrade(log: EvalLog, wanted: Wanted) -> str:

@@ -8,8 +8,8 @@ from tom_cmv.logs.places import LogPath
 from tom_cmv.logs.saving import opened
 from tom_cmv.logs.wanted import Wanted
 from tom_cmv.running.hooks import warning_of
-from tom_cmv.runtime.errors import first_line
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import first_line
+from tom_cmv.support.progress import Reporter
 
 
 def score_log(path: LogPath, wanted: Wanted, reporter: Reporter, label: str) -> None:

@@ -11,10 +11,10 @@ from inspect_ai.log import EvalLog, WriteConflictError, write_eval_log
 
 from tom_cmv.logs.files import LogFormat, log_format, read_log
 from tom_cmv.logs.places import LogPath, location
-from tom_cmv.runtime.errors import TomCmvError, first_line, root_cause
-from tom_cmv.runtime.paths import cache_folder
-from tom_cmv.runtime.progress import Reporter
-from tom_cmv.runtime.whole_files import remove_leftovers, staged
+from tom_cmv.support.errors import TomCmvError, first_line, root_cause
+from tom_cmv.support.paths import cache_folder
+from tom_cmv.support.progress import Reporter
+from tom_cmv.support.whole_files import remove_leftovers, staged
 
 
 class UnsavedLogError(TomCmvError):

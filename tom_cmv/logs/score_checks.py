@@ -10,7 +10,7 @@ from tom_cmv.choices.scorers import SIGNATURE
 from tom_cmv.corpus.records import pair_id
 from tom_cmv.logs.kinds import KINDS
 from tom_cmv.logs.records import Completion, Run, Scored
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 ROUNDING = 0.006  # A spreadsheet may keep only two decimals.
 LATEST_TIME = 10**11

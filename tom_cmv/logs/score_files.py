@@ -17,8 +17,8 @@ from tom_cmv.logs.post_facts import FACTS
 from tom_cmv.logs.records import Completion, Run, Scored
 from tom_cmv.logs.score_checks import check_row, impossible
 from tom_cmv.metrics.signature import Signature
-from tom_cmv.runtime.errors import TomCmvError, first_line
-from tom_cmv.runtime.text import csv_text, text_stream
+from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.text import csv_text, text_stream
 from tom_cmv.tabular.containers import Stream, refusing_broken, streams_in
 from tom_cmv.tabular.damage import FileHealth
 from tom_cmv.tabular.names import plain_name

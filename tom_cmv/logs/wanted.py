@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from tom_cmv.metrics.catalogue import METRICS, check_options
 from tom_cmv.replies.catalogue import GRADED, chosen_metrics
 from tom_cmv.running.many_calls import load_model
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
 
 
 class Step(NamedTuple):

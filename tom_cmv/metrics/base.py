@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from tom_cmv.metrics.signature import Signature
-from tom_cmv.runtime.workload import Workload
+from tom_cmv.support.workload import Workload
 
 
 class PostText(NamedTuple):

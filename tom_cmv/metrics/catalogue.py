@@ -8,8 +8,8 @@ from typing import Any
 
 from tom_cmv.metrics import definitions
 from tom_cmv.metrics.base import Metric
-from tom_cmv.runtime.discovery import subclasses_in
-from tom_cmv.runtime.errors import ArgumentError, ModelUnavailableError
+from tom_cmv.support.discovery import subclasses_in
+from tom_cmv.support.errors import ArgumentError, ModelUnavailableError
 
 MetricNames = str | Sequence[str] | None
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cachetools import LRUCache
 
-from tom_cmv.runtime.batches import outputs
-from tom_cmv.runtime.cache import DiskCache
-from tom_cmv.runtime.models import identity_of, load_pretrained
-from tom_cmv.runtime.workload import Workload
+from tom_cmv.support.batches import outputs
+from tom_cmv.support.cache import DiskCache
+from tom_cmv.support.models import identity_of, load_pretrained
+from tom_cmv.support.workload import Workload
 
 if TYPE_CHECKING:
     import numpy as np

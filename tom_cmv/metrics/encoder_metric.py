@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tom_cmv.metrics.base import Costs, Metric, Pair, PairScore
 from tom_cmv.metrics.encoder import Encoder, EncoderPlan, Encoding
-from tom_cmv.runtime.workload import Workload
+from tom_cmv.support.workload import Workload
 
 if TYPE_CHECKING:
     from tom_cmv.metrics.encoder import Vectors

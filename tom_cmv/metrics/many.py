@@ -7,8 +7,8 @@ from dataclasses import asdict
 from tom_cmv.metrics.base import Metric
 from tom_cmv.metrics.scoring import CASES_PER_BATCH, Case, MetricResult, score_batch
 from tom_cmv.metrics.signature import Signature
-from tom_cmv.runtime.cache import DiskCache
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.cache import DiskCache
+from tom_cmv.support.progress import Reporter
 
 
 def score_many(

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from tom_cmv.metrics.base import Metric, Pair, PairScore, PostText
 from tom_cmv.metrics.catalogue import METRICS, MetricNames, arguments_of, select_metrics
-from tom_cmv.runtime.errors import ArgumentError
-from tom_cmv.runtime.text import well_formed
+from tom_cmv.support.errors import ArgumentError
+from tom_cmv.support.text import well_formed
 
 CASES_PER_BATCH = 20
 # Tokenizers and the encoders' memory are not thread-safe, and one batch already fills the cores.

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tom_cmv.runtime.errors import TomCmvError
 from tom_cmv.states.emotion import SENTIMENT_OF, SENTIMENTS
 from tom_cmv.states.intent import OUT_OF_SCOPE
+from tom_cmv.support.errors import TomCmvError
 
 States = Mapping[str, Any]  # The keys are the corpus's state columns.
 TAKE_INTO_ACCOUNT = "Take the poster's state of mind into account."

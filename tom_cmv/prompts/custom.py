@@ -15,9 +15,9 @@ from tom_cmv.prompts.conditions import (
 )
 from tom_cmv.prompts.state_table import StateTable, read_state_table
 from tom_cmv.prompts.template import read_text
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.paths import user_path
 from tom_cmv.states.reader import MentalStates
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.paths import user_path
 from tom_cmv.tabular.names import plain_name
 
 IDS_SHOWN = 10

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from inspect_ai.model import ChatMessage
 
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 
 def with_prompt(messages: Sequence[ChatMessage], post: str, prompt: str) -> list[ChatMessage]:

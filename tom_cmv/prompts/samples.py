@@ -16,9 +16,9 @@ from tom_cmv.prompts.custom import ConditionRequest
 from tom_cmv.prompts.shuffle import other_posts
 from tom_cmv.prompts.template import FIVE_REPLIES, TWO_REPLIES, Template, load_template
 from tom_cmv.running.order import in_fixed_order, order_name
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.notices import notify_once
 from tom_cmv.states.reader import MentalStates
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.notices import notify_once
 
 _IDENTITY = ("name", "text_hash", "states_hash", "model_written")
 

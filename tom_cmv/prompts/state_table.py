@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.text import well_formed
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.text import well_formed
 from tom_cmv.tabular.containers import refusing_broken, streams_in
 from tom_cmv.tabular.damage import FileHealth
 from tom_cmv.tabular.names import plain_name

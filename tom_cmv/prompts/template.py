@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.paths import user_path
-from tom_cmv.runtime.text import text_stream
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.paths import user_path
+from tom_cmv.support.text import text_stream
 
 MAX_CHARACTERS = 500_000  # A template or a block may be this long.
 # This also matches a mistyped placeholder. Other braces, such as a JSON example's, are text.

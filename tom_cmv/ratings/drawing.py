@@ -23,9 +23,9 @@ from tom_cmv.ratings.plan import (
 )
 from tom_cmv.replies import task as five_replies
 from tom_cmv.replies.judge.criterion import CRITERION
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
-from tom_cmv.runtime.text import well_formed
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
+from tom_cmv.support.text import well_formed
 
 PAPER_ROUNDS = ("baseline", "combined")
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from tom_cmv.ratings.collecting import Collection
 from tom_cmv.ratings.plan import COLLECTED_FILE, PLAN_FILE, RETURNED, SHEETS, Plan
 from tom_cmv.ratings.sheets import csv_sheet, page, workbook
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.text import csv_text
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.text import csv_text
 
 _COLUMNS = ["rater", "model", "condition", "post_id", "reply_number", "rating", "found_in"]
 

@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, model_validator
 
 from tom_cmv.ratings.scales import SCALES, Scale
-from tom_cmv.runtime.errors import TomCmvError, first_line
-from tom_cmv.runtime.text import text_stream
+from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.text import text_stream
 
 PLAN_FILE, SHEETS, RETURNED, COLLECTED_FILE = "plan.json", "sheets", "returned", "collected.csv"
 FORMAT_VERSION = 1

@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from tom_cmv.ratings.plan import ROW_ID
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 from tom_cmv.tabular.containers import Stream, refusing_broken, streams_in
 from tom_cmv.tabular.damage import DamagedRecordError, FileHealth
 from tom_cmv.tabular.reader import HEADER_CELLS, Table, contents_of

@@ -13,7 +13,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from tom_cmv.ratings.plan import ROW_ID, Plan
 from tom_cmv.ratings.returned import ANSWER_HEADER, PAGE_COLUMN
 from tom_cmv.ratings.scales import AROUND_ANSWER, NUMBER_AND_LABEL
-from tom_cmv.runtime.text import csv_text
+from tom_cmv.support.text import csv_text
 from tom_cmv.tabular.table_rows import DELIMITERS
 
 # A spreadsheet measures the width of a column in characters.

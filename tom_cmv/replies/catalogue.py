@@ -7,7 +7,7 @@ from inspect_ai.log import HeadlineMetric
 from tom_cmv.metrics.catalogue import METRICS, MetricNames, metric_names
 from tom_cmv.replies import judge
 from tom_cmv.replies.judge.base import GradedMetric
-from tom_cmv.runtime.discovery import subclasses_in
+from tom_cmv.support.discovery import subclasses_in
 
 GRADED: dict[str, GradedMetric] = {
     name: metric() for name, metric in subclasses_in(judge, GradedMetric).items()

@@ -20,8 +20,8 @@ from tom_cmv.running.faults import ProviderError
 from tom_cmv.running.other_solvers import keep_solved
 from tom_cmv.running.scores import unanswered_score
 from tom_cmv.running.scoring_queue import score_in_turn
-from tom_cmv.runtime.errors import ArgumentError, TomCmvError, first_line, root_cause
-from tom_cmv.runtime.notices import logger, notify_once
+from tom_cmv.support.errors import ArgumentError, TomCmvError, first_line, root_cause
+from tom_cmv.support.notices import logger, notify_once
 
 
 def as_score(case: Case, result: MetricResult, post: Mapping[str, Any]) -> Score:

@@ -10,7 +10,7 @@ from tom_cmv.metrics.base import PostText
 from tom_cmv.metrics.catalogue import METRICS
 from tom_cmv.metrics.scoring import Case, expected_seconds
 from tom_cmv.replies.parsing.lists import REPLIES
-from tom_cmv.runtime.progress import rounded_time
+from tom_cmv.support.progress import rounded_time
 
 _TYPICAL_REPLY = "words " * 49
 

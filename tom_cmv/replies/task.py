@@ -20,7 +20,7 @@ from tom_cmv.running.metadata import FIRST_KIND, log_metadata
 from tom_cmv.running.other_solvers import resume
 from tom_cmv.running.providers import starts_a_server
 from tom_cmv.running.settings import model_being_evaluated, task_config
-from tom_cmv.runtime.notices import notify_once
+from tom_cmv.support.notices import notify_once
 
 KIND = FIRST_KIND
 TASK_VERSION = 2  # It rises when a change to the prompts' wording or the parser moves scores.

@@ -13,9 +13,9 @@ from tom_cmv.replies.catalogue import GRADED
 from tom_cmv.replies.judge.base import Grader
 from tom_cmv.running.many_calls import load_model
 from tom_cmv.running.scores import number_in
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.memory import cycle_collection
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.memory import cycle_collection
+from tom_cmv.support.progress import Reporter
 
 
 class CaseScorer:

@@ -34,8 +34,8 @@ from tom_cmv.report.sections.texts import lengths_and_sentiment
 from tom_cmv.report.sections.validity import metrics_against_ratings
 from tom_cmv.report.stand_ins import Posts
 from tom_cmv.report.terms import explained
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
 
 POSTS_ENCODED = 100
 

@@ -15,11 +15,11 @@ from tom_cmv.replies.catalogue import GRADED
 from tom_cmv.replies.scoring_time import typical_cases
 from tom_cmv.report.document import listed
 from tom_cmv.report.power import SPREADS, smallest_gain, smallest_lead, what_pairs_can_show
-from tom_cmv.runtime.checkpoints import ROBERTA, Checkpoint
-from tom_cmv.runtime.devices import chosen_device
-from tom_cmv.runtime.progress import rounded_time
-from tom_cmv.runtime.workload import Workload, size_of
 from tom_cmv.states.reader import MentalStates
+from tom_cmv.support.checkpoints import ROBERTA, Checkpoint
+from tom_cmv.support.devices import chosen_device
+from tom_cmv.support.progress import rounded_time
+from tom_cmv.support.workload import Workload, size_of
 
 BYTES_PER_TOKEN = 4.3  # Of English prose, by the tokenizers of today's models.
 TOKENS_AROUND_PROMPT = 20  # A chat template adds about so many.

@@ -12,10 +12,10 @@ from tom_cmv.report.document import Plot
 from tom_cmv.report.measures import ACCURACY
 from tom_cmv.report.page import page
 from tom_cmv.report.text_formats import as_csv, latex, markdown
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.paths import make_folder
-from tom_cmv.runtime.text import well_formed
-from tom_cmv.runtime.whole_files import replace_all, staged
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.paths import make_folder
+from tom_cmv.support.text import well_formed
+from tom_cmv.support.whole_files import replace_all, staged
 
 FORMAT_NAME = "tom-cmv results"
 FORMAT_VERSION = 1

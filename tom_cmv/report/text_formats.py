@@ -6,7 +6,7 @@ from typing import Any
 
 from tom_cmv.report.chapters import Chapter
 from tom_cmv.report.document import Quotable, Table
-from tom_cmv.runtime.text import csv_text
+from tom_cmv.support.text import csv_text
 
 LONG_TABLE_LINES = 45
 _LATEX = str.maketrans(

@@ -10,7 +10,7 @@ from tom_cmv.metrics.scoring import Case
 from tom_cmv.report.case_scoring import CaseScorer
 from tom_cmv.report.document import ABSENT, Table, listed
 from tom_cmv.report.statistics import ByPost, Estimate, estimate
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.progress import Reporter
 
 SOUND = "sound"
 POOR = {

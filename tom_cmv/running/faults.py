@@ -13,9 +13,9 @@ from inspect_ai.model import ChatMessageUser, GenerateConfig, Model, ModelOutput
 
 from tom_cmv.running.outcome import FAULT, REFUSAL, STOPPED_BY, why_no_answer
 from tom_cmv.running.providers import is_hosted
-from tom_cmv.runtime.errors import root_cause
-from tom_cmv.runtime.progress import printable
-from tom_cmv.runtime.text import well_formed
+from tom_cmv.support.errors import root_cause
+from tom_cmv.support.progress import printable
+from tom_cmv.support.text import well_formed
 
 NEUTRAL_REQUEST = "Reply with the word OK."
 FAULTS_IN_A_ROW = 20  # A server may answer short requests and break off every long one.

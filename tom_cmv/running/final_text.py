@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tom_cmv.running.markers import ASSISTANT_WORD, CONTENT_WORD, Marker, Role, find_markers
-from tom_cmv.runtime.text import well_formed
+from tom_cmv.support.text import well_formed
 
 _OPENING_QUOTE = re.compile(r"(?:^|[\s(])(?:[`\"'“‘(]|[*_]{1,2})\Z")
 _MID_SENTENCE = re.compile(r"[\w,] \Z")

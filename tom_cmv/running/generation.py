@@ -19,7 +19,7 @@ from tom_cmv.running.providers import SERVER, greedy_settings, keep_from_loading
 from tom_cmv.running.resuming import FirstInputs
 from tom_cmv.running.retrying import ASK_AGAIN
 from tom_cmv.running.settings import TEMPERATURE_DROPPED, dropped_temperature
-from tom_cmv.runtime.notices import logger
+from tom_cmv.support.notices import logger
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ from tom_cmv.running.other_solvers import (
 )
 from tom_cmv.running.resuming import FirstInputs, note_earlier_attempts
 from tom_cmv.running.retrying import mark_for_retry
-from tom_cmv.runtime.notices import logger, notify_once
+from tom_cmv.support.notices import logger, notify_once
 
 
 @functools.cache

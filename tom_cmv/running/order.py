@@ -7,7 +7,7 @@ from typing import Any
 
 from inspect_ai.dataset import Sample
 
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 VARIABLE = "TOM_CMV_ORDER"
 BY_HASH, BY_ID = "hash", "id"

@@ -14,7 +14,7 @@ from tom_cmv.running.generation import RunningTask, note_how_it_was_made, runnin
 from tom_cmv.running.metadata import TEMPLATE, inputs_of
 from tom_cmv.running.outcome import WAS_CUT_OFF, paid_output, was_cut_off
 from tom_cmv.running.retrying import ASK_AGAIN
-from tom_cmv.runtime.whole_files import replace_all
+from tom_cmv.support.whole_files import replace_all
 
 _SETUP = ("tom_cmv/resume", "tom_cmv/grader_check", "tom_cmv/plan_check")
 _SOLVED = TypeAdapter(

@@ -9,8 +9,8 @@ from inspect_ai.log import EvalSpec, list_eval_logs_async, read_eval_log_async
 
 from tom_cmv.running.metadata import kind_of
 from tom_cmv.running.order import BY_ID, check_order, order_of
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.paths import data_folder
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.paths import data_folder
 
 
 class FirstInputs:

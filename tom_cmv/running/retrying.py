@@ -14,7 +14,7 @@ from inspect_ai.log import (
     write_eval_log_async,
 )
 
-from tom_cmv.runtime.whole_files import replace_all
+from tom_cmv.support.whole_files import replace_all
 
 ASK_AGAIN = "ask_again"  # This is a key of a sample's metadata.
 

@@ -6,8 +6,8 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tom_cmv.runtime.checkpoints import Checkpoint, digest_of
-from tom_cmv.runtime.models import for_inference, loading
+from tom_cmv.support.checkpoints import Checkpoint, digest_of
+from tom_cmv.support.models import for_inference, loading
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerBase

@@ -9,10 +9,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from tom_cmv.runtime.batches import CPU_TOKENS, batches_of_like_length, model_inputs, outputs
-from tom_cmv.runtime.checkpoints import Checkpoint
-from tom_cmv.runtime.models import identity_of, load_pretrained
 from tom_cmv.states.adapter import DESCRIPTION_FILE, adapter_identity, load_adapter
+from tom_cmv.support.batches import CPU_TOKENS, batches_of_like_length, model_inputs, outputs
+from tom_cmv.support.checkpoints import Checkpoint
+from tom_cmv.support.models import identity_of, load_pretrained
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel

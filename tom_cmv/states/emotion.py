@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from tom_cmv.runtime.errors import ModelUnavailableError
 from tom_cmv.states.classifier import Classifier, Probabilities, TokenWeight, Window, top_label
 from tom_cmv.states.phrases import Passage, key_phrases
+from tom_cmv.support.errors import ModelUnavailableError
 
 NEUTRAL = "neutral"
 PASSAGES_SEARCHED = 4

@@ -3,9 +3,9 @@
 from itertools import chain, repeat
 from typing import NamedTuple
 
-from tom_cmv.runtime.errors import ModelUnavailableError
 from tom_cmv.states.classifier import Classifier, Probabilities, top_label
 from tom_cmv.states.phrases import Passage, key_phrases
+from tom_cmv.support.errors import ModelUnavailableError
 
 OUT_OF_SCOPE = "oos"
 CONFIDENT = 0.9

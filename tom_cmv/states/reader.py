@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tom_cmv.runtime.cache import DiskCache
-from tom_cmv.runtime.checkpoints import Checkpoint, digest_of
-from tom_cmv.runtime.progress import Reporter
-from tom_cmv.runtime.text import well_formed
 from tom_cmv.states.adapter import ADAPTERS, adapter_identity
 from tom_cmv.states.classifier import Classifier, top_label
 from tom_cmv.states.emotion import check_emotion_labels, read_emotions
 from tom_cmv.states.intent import check_intent_labels, read_intents
+from tom_cmv.support.cache import DiskCache
+from tom_cmv.support.checkpoints import Checkpoint, digest_of
+from tom_cmv.support.progress import Reporter
+from tom_cmv.support.text import well_formed
 
 TEXTS_PER_BATCH = 64
 _LINK_TARGET = re.compile(r"(?<=\])\((?:[^()\s]|\([^()\s]*\))*\)|(?:https?://|www\.)\S+")

@@ -19,7 +19,7 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 
 import pyzstd
 
-from tom_cmv.runtime.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, first_line
 
 MAX_LAYERS = 4  # of compression and archives inside each other
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 PLACES_KEPT = 10
 # A file is refused early once it has given this many damaged records and no good one.

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
 
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 from tom_cmv.tabular.damage import FileHealth
 from tom_cmv.tabular.lines import MAX_LINE, too_long
 

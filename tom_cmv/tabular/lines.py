@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.text import NotUtf8Error, text_stream
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.text import NotUtf8Error, text_stream
 
 MAX_LINE = 64_000_000  # characters in a line, or in a JSON value that spans lines
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, BinaryIO
 
-from tom_cmv.runtime.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, first_line
 from tom_cmv.tabular.damage import DamagedRecordError
 from tom_cmv.tabular.lines import MAX_LINE
 

@@ -13,7 +13,7 @@ import tom_cmv
 from tests.replies.test_tasks import evaluate, output, results
 from tests.running.provider import provider
 from tests.support import REPLIES, numbered, refused, run, succeed
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 JUDGE, GRADER = "reasoning_correctness", "openai-api/judge/model"
 

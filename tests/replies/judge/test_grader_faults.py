@@ -18,7 +18,7 @@ from tests.reports import report
 from tests.running.provider import ERRORS, HALF_AN_ANSWER, failure, provider
 from tests.support import chat_completion, refused, succeed
 from tom_cmv.running.json_answers import json_values
-from tom_cmv.runtime.notices import notify_once
+from tom_cmv.support.notices import notify_once
 
 SCORING = ("--metrics", "same_point", "--grader")
 

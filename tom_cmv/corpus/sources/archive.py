@@ -30,8 +30,8 @@ from tom_cmv.corpus.sources.retries import (
 )
 from tom_cmv.corpus.sources.values import timestamp
 from tom_cmv.corpus.window import Window, iso
-from tom_cmv.runtime.errors import first_line
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import first_line
+from tom_cmv.support.progress import Reporter
 from tom_cmv.tabular.damage import DamagedRecordError
 
 ADDRESS = "https://arctic-shift.photon-reddit.com"

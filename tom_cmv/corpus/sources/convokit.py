@@ -6,7 +6,7 @@ from typing import Any
 from tom_cmv.corpus.records import Comment, Submission
 from tom_cmv.corpus.sources.fields import Fields, comment_from, submission_from
 from tom_cmv.corpus.sources.values import bare_id
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 OTHER_FILES = frozenset({"corpus.json", "index.json", "speakers.json", "users.json"})
 

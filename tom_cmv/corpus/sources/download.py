@@ -11,7 +11,7 @@ from tom_cmv.corpus.rules import chronological, counts_towards_limit, rule_again
 from tom_cmv.corpus.sources.fields import Fields, comment_from, submission_from
 from tom_cmv.corpus.sources.retries import RequestError
 from tom_cmv.corpus.window import Window
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.progress import Reporter
 
 IDS_PER_REQUEST = 100
 CONTROLS = 2  # If a thread fails and so do this many others, the service is down.

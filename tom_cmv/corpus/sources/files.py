@@ -12,8 +12,8 @@ from tom_cmv.corpus.sources.table_columns import columns_of
 from tom_cmv.corpus.sources.tables import table_records
 from tom_cmv.corpus.sources.unknown_format import UnknownFormatError
 from tom_cmv.corpus.store import is_corpus
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
 from tom_cmv.tabular.containers import Stream, is_clutter, refusing_broken, streams_in
 from tom_cmv.tabular.damage import Damage, DamagedRecordError, FileHealth
 from tom_cmv.tabular.reader import HEADER_WITHIN, JsonRecords, contents_of

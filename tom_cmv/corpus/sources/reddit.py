@@ -20,8 +20,8 @@ from tom_cmv.corpus.sources.retries import (
     with_retries,
 )
 from tom_cmv.corpus.window import Window, iso
-from tom_cmv.runtime.errors import TomCmvError, first_line
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.progress import Reporter
 
 PAGE = 100
 _CREDENTIALS = (

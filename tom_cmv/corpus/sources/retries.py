@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import tenacity
 
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
 
 T = TypeVar("T")
 

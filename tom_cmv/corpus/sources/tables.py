@@ -13,8 +13,8 @@ from tom_cmv.corpus.sources.values import (
     is_ambiguous_date,
     read_date,
 )
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
 from tom_cmv.tabular.damage import DamagedRecordError, FileHealth
 from tom_cmv.tabular.reader import HEADER_WITHIN
 from tom_cmv.tabular.table_rows import Row, Rows

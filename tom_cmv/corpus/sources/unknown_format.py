@@ -1,6 +1,6 @@
 """The error for a file that is readable but holds no posts or comments."""
 
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 
 class UnknownFormatError(TomCmvError):

@@ -5,7 +5,7 @@ import re
 from datetime import date, datetime
 
 from tom_cmv.corpus.window import unix_time
-from tom_cmv.runtime.text import well_formed
+from tom_cmv.support.text import well_formed
 from tom_cmv.tabular.damage import DamagedRecordError
 
 _NOTHING = frozenset({"", "none", "null", "nan", "na", "n/a", "#n/a", "<na>", "nat", "-", "\\n"})

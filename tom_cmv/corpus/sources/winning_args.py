@@ -9,7 +9,7 @@ from pathlib import Path
 from tom_cmv.corpus.records import Comment, GivenPair, Record
 from tom_cmv.corpus.sources.convokit import ConvoKit, flattened
 from tom_cmv.corpus.sources.values import flag
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.progress import Reporter
 
 _FOLDER = "winning-args-corpus"
 _LINES_PER_REPORT = 5000

@@ -7,9 +7,9 @@ from typing import Any
 
 from inspect_ai.model import ModelUsage, StopReason
 
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
-from tom_cmv.runtime.text import well_formed
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
+from tom_cmv.support.text import well_formed
 from tom_cmv.tabular.containers import refusing_broken, streams_in
 from tom_cmv.tabular.damage import DamagedRecordError, FileHealth
 from tom_cmv.tabular.names import plain_name

@@ -21,7 +21,7 @@ from tom_cmv.logs.saving import write_whole
 from tom_cmv.logs.wanted import Wanted
 from tom_cmv.metrics.catalogue import Selection
 from tom_cmv.replies import task as five_replies
-from tom_cmv.runtime.paths import make_folder
+from tom_cmv.support.paths import make_folder
 
 
 def write_log(answered: Answered, wanted: Wanted, folder: LogPath) -> LogPath:

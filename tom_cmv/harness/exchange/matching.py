@@ -18,8 +18,8 @@ from tom_cmv.harness.exchange.prompts import (
 from tom_cmv.prompts.conditions import OUR_NAMES
 from tom_cmv.prompts.template import has_escaped_tag
 from tom_cmv.replies import task as five_replies
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
 
 IDS_SHOWN = 10
 

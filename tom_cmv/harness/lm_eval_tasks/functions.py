@@ -16,8 +16,8 @@ from tom_cmv.prompts.custom import ConditionRequest
 from tom_cmv.replies.parsing.lists import REPLIES
 from tom_cmv.replies.parsing.parser import parse_replies
 from tom_cmv.replies.task import KIND
-from tom_cmv.runtime.errors import first_line
-from tom_cmv.runtime.notices import notify_once
+from tom_cmv.support.errors import first_line
+from tom_cmv.support.notices import notify_once
 
 _API_LENGTH = 2047  # lm-eval's API back ends take this for the context, unless given max_length.
 

@@ -14,7 +14,7 @@ from tom_cmv.choices.task import KIND, requested_condition
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.harness.exchange.prompts import prompts_of
 from tom_cmv.harness.lm_eval_tasks.functions import WholePrompts
-from tom_cmv.runtime.notices import notify_once
+from tom_cmv.support.notices import notify_once
 
 _COLUMNS = ("post_id", "winner", "loser", "winner_id", "loser_id")
 

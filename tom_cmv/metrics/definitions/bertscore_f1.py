@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from tom_cmv.metrics.base import f1
 from tom_cmv.metrics.encoder import Encoder, EncoderPlan, Encoding
 from tom_cmv.metrics.encoder_metric import EncoderMetric, cosines
-from tom_cmv.runtime.checkpoints import DISTILBERT, Checkpoint
-from tom_cmv.runtime.errors import ArgumentError
-from tom_cmv.runtime.models import loading
-from tom_cmv.runtime.precision import Fast
-from tom_cmv.runtime.workload import Workload, size_of
+from tom_cmv.support.checkpoints import DISTILBERT, Checkpoint
+from tom_cmv.support.errors import ArgumentError
+from tom_cmv.support.models import loading
+from tom_cmv.support.precision import Fast
+from tom_cmv.support.workload import Workload, size_of
 
 if TYPE_CHECKING:
     from tom_cmv.metrics.encoder import Vectors

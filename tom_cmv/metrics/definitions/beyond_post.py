@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from tom_cmv.metrics.base import Costs, Metric, Pair, PairScore, PostText
 from tom_cmv.metrics.definitions.bertscore import BertScore, sentence_encoder
-from tom_cmv.runtime.precision import Fast
-from tom_cmv.runtime.workload import Workload
+from tom_cmv.support.precision import Fast
+from tom_cmv.support.workload import Workload
 
 if TYPE_CHECKING:
     import torch

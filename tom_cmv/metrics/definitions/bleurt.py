@@ -5,10 +5,10 @@ from typing import Any
 
 from tom_cmv.metrics.base import Costs, Metric, Pair, PairScore, texts_of
 from tom_cmv.metrics.bleurt_checkpoint import load_bleurt
-from tom_cmv.runtime.batches import outputs
-from tom_cmv.runtime.checkpoints import Checkpoint
-from tom_cmv.runtime.errors import ModelUnavailableError
-from tom_cmv.runtime.workload import Workload
+from tom_cmv.support.batches import outputs
+from tom_cmv.support.checkpoints import Checkpoint
+from tom_cmv.support.errors import ModelUnavailableError
+from tom_cmv.support.workload import Workload
 
 DEFAULT_CHECKPOINT = "BLEURT-20-D6"
 MAX_TOKENS = 512

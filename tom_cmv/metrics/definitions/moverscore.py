@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from tom_cmv.metrics.encoder import Encoder, EncoderPlan, Encoding
 from tom_cmv.metrics.encoder_metric import EncoderMetric, cosines
-from tom_cmv.runtime.checkpoints import DISTILBERT
-from tom_cmv.runtime.precision import Fast
-from tom_cmv.runtime.workload import Workload
+from tom_cmv.support.checkpoints import DISTILBERT
+from tom_cmv.support.precision import Fast
+from tom_cmv.support.workload import Workload
 
 if TYPE_CHECKING:
     from tom_cmv.metrics.encoder import Vectors

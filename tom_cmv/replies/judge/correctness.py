@@ -16,7 +16,7 @@ from tom_cmv.replies.explanation import numbered, verdicts_explained
 from tom_cmv.replies.judge.base import GradedMetric
 from tom_cmv.replies.judge.criterion import CRITERION
 from tom_cmv.running.asking import Asker, UnansweredError
-from tom_cmv.runtime.notices import logger, notify_once
+from tom_cmv.support.notices import logger, notify_once
 
 _PROMPT = f"""\
 You are rating one reply to a post on Reddit's r/ChangeMyView, where people ask to have a view \

@@ -18,7 +18,7 @@ from tom_cmv.replies.explanation import matches_explained, numbered
 from tom_cmv.replies.judge.base import GradedMetric
 from tom_cmv.running.asking import Asker
 from tom_cmv.running.json_answers import json_values
-from tom_cmv.runtime.text import well_formed
+from tom_cmv.support.text import well_formed
 
 _REMINDER = "Give only the JSON object, with exactly one entry for each reply."
 

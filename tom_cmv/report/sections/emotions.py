@@ -10,10 +10,10 @@ from tom_cmv.report.document import ABSENT, Block, Caution, Section, Table, p_va
 from tom_cmv.report.sharing import without_places
 from tom_cmv.report.stand_ins import Posts
 from tom_cmv.report.statistics import ALPHA, holm, welch_p
-from tom_cmv.runtime.errors import ModelUnavailableError
-from tom_cmv.runtime.progress import Reporter
 from tom_cmv.states.emotion import SENTIMENTS
 from tom_cmv.states.reader import top_emotions
+from tom_cmv.support.errors import ModelUnavailableError
+from tom_cmv.support.progress import Reporter
 
 TITLE = "The replies' emotions"
 EMOTIONS_SHOWN = 5

@@ -17,8 +17,8 @@ from tom_cmv.report.sharing import without_places
 from tom_cmv.report.stand_ins import Posts, cases_of, scores_by_row, stand_ins
 from tom_cmv.report.statistics import ByPost, corrected, difference, estimate
 from tom_cmv.report.views import Matrix, against_four, by_post
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.progress import Reporter
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
 
 Scores = Mapping[str, ByPost]  # The keys are metrics.
 TITLE = "What a score is worth"

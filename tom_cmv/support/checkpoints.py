@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tom_cmv.runtime.errors import ModelUnavailableError
-from tom_cmv.runtime.offline import is_offline
-from tom_cmv.runtime.paths import could_be_hub_id, user_path
+from tom_cmv.support.errors import ModelUnavailableError
+from tom_cmv.support.offline import is_offline
+from tom_cmv.support.paths import could_be_hub_id, user_path
 
 WEIGHT_SUFFIXES = (".safetensors", ".bin")
 

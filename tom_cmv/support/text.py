@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import BinaryIO
 
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 MAX_GUESSED = 32_000_000  # A file of more bytes than this must be UTF-8, so that it can stream.
 

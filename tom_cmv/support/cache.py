@@ -15,9 +15,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tom_cmv.runtime.errors import TomCmvError
-from tom_cmv.runtime.notices import notify_once
-from tom_cmv.runtime.paths import cache_folder
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.notices import notify_once
+from tom_cmv.support.paths import cache_folder
 
 KINDS = ("encodings", "scores", "states", "emotions", "runs")
 DEFAULT_GIGABYTES = 8.0

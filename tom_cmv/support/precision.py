@@ -3,8 +3,8 @@
 import functools
 import timeit
 
-from tom_cmv.runtime.errors import ArgumentError
-from tom_cmv.runtime.notices import notify_once
+from tom_cmv.support.errors import ArgumentError
+from tom_cmv.support.notices import notify_once
 
 Fast = bool | str | None
 ALWAYS = "always"  # This also holds where it is slower, to match scores made elsewhere.

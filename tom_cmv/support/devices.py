@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tom_cmv.runtime.errors import ArgumentError
-from tom_cmv.runtime.notices import notify_once
+from tom_cmv.support.errors import ArgumentError
+from tom_cmv.support.notices import notify_once
 
 if TYPE_CHECKING:
     import torch

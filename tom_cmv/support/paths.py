@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
-from tom_cmv.runtime.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError
 
 # Inspect imports us in the user's folder, then builds a task file from inside that file's folder.
 _LAUNCH_FOLDER = Path.cwd()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from tom_cmv.runtime.devices import fall_to_cpu, is_out_of_memory
+from tom_cmv.support.devices import fall_to_cpu, is_out_of_memory
 
 if TYPE_CHECKING:
     import torch
