@@ -21,10 +21,10 @@ from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.scoring import MetricResult
 from tom_cmv.prompts.conditions import PAPER_CONDITIONS
 from tom_cmv.prompts.shuffle import seeded_order
-from tom_cmv.replies.completion import AnsweredSample
-from tom_cmv.replies.scorers import as_score
+from tom_cmv.kinds.five_replies.completion import AnsweredSample
+from tom_cmv.kinds.five_replies.scorers import as_score
 from tom_cmv.report.chapters import POSTS_ENCODED
-from tom_cmv.report.stand_ins import cut
+from tom_cmv.kinds.five_replies.stand_ins import cut
 
 MODELS = 10
 SHORT = 10  # In words.

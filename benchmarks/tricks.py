@@ -14,13 +14,21 @@ import numpy as np
 
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.metrics.definitions.bertscore import sentence_encoder
-from tom_cmv.report.case_scoring import CaseScorer
+from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
 from tom_cmv.report.document import Table
-from tom_cmv.report.stand_ins import Posts, StandIn, cases_of, claim, cut, scores_by_row, stand_ins
+from tom_cmv.kinds.five_replies.stand_ins import (
+    Posts,
+    StandIn,
+    cases_of,
+    claim,
+    cut,
+    scores_by_row,
+    stand_ins,
+)
 from tom_cmv.report.statistics import ByPost, estimate
 from tom_cmv.report.text_formats import markdown_table
-from tom_cmv.states.phrases import STOP_WORDS
 from tom_cmv.support.progress import ProgressDisplay
+from tom_cmv.states.phrases import STOP_WORDS
 
 METRICS = ("rouge_l", "bertscore", "moverscore", "beyond_post")
 WORDS = 50

@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from tom_cmv.metrics.catalogue import METRICS, metric_names
-from tom_cmv.replies.catalogue import GRADED
-from tom_cmv.replies.judge.base import Grader
-from tom_cmv.report.case_scoring import CaseScorer
+from tom_cmv.kinds.five_replies.catalogue import GRADED
+from tom_cmv.kinds.five_replies.judge.base import Grader
+from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
 from tom_cmv.report.text_formats import markdown_table
 from tom_cmv.running.many_calls import load_model
 from tom_cmv.support.errors import TomCmvError

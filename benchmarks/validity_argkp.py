@@ -11,8 +11,8 @@ from scipy import stats
 from tom_cmv.metrics.base import PostText
 from tom_cmv.metrics.scoring import Case
 from tom_cmv.prompts.shuffle import seeded_order
-from tom_cmv.replies.catalogue import GRADED
-from tom_cmv.report.clustered import grouped, share_of
+from tom_cmv.kinds.five_replies.catalogue import GRADED
+from tom_cmv.ratings.resampling import grouped, share_of
 from tom_cmv.report.document import Table
 from tom_cmv.report.statistics import estimate
 from tom_cmv.support.errors import TomCmvError

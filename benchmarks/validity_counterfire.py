@@ -11,7 +11,7 @@ from scipy import stats
 from tom_cmv.metrics.base import PostText
 from tom_cmv.metrics.scoring import Case
 from tom_cmv.prompts.shuffle import seeded_order
-from tom_cmv.report.clustered import grouped, rank_correlation
+from tom_cmv.ratings.resampling import grouped, rank_correlation
 from tom_cmv.report.document import Table
 from tom_cmv.support.progress import Reporter
 from validity_shared import Pack, Scorers, check_known, matrix_rows, packed, read_records, shown

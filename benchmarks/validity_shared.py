@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tom_cmv.metrics.scoring import Case
 from tom_cmv.prompts.shuffle import seeded_order
-from tom_cmv.report.case_scoring import CaseScorer
+from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
 from tom_cmv.report.statistics import Interval
 from tom_cmv.support.errors import TomCmvError, first_line
 from tom_cmv.support.progress import Reporter

@@ -10,7 +10,7 @@ Options, each given as `-T name=value`:
 
 from inspect_ai import Task, task
 
-from tom_cmv.choices.task import choice_task
+from tom_cmv.kinds.changed_view.task import choice_task
 from tom_cmv.prompts.custom import ConditionRequest
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from inspect_ai import Task, task
 
-from tom_cmv.replies.task import cmv_task
+from tom_cmv.kinds.five_replies.task import cmv_task
 
 
 @task

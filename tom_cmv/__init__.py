@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tom_cmv.harness.locations import evaluate_path, lm_eval_path
+from tom_cmv.kinds.five_replies.parsing.parser import parse_replies
 from tom_cmv.metrics.scoring import score
-from tom_cmv.replies.parsing.parser import parse_replies
 
 if TYPE_CHECKING:
     from tom_cmv.tasks import (

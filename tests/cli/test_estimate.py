@@ -11,7 +11,7 @@ from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from transformers import AutoTokenizer
 
 from tests.made_up import make_corpus, pair, post
-from tests.replies.judge.scripted import by_first_word
+from tests.kinds.five_replies.judge.scripted import by_first_word
 from tests.support import (
     REDDIT_DATA,
     REPLIES,

@@ -7,7 +7,7 @@ from inspect_ai.log import read_eval_log
 from tests.corpus.formats import write_csv
 from tests.harness.test_exchange import SCORE, prompts
 from tests.support import REPLIES, Recorder, chat_completion, numbered, succeed, write_lines
-from tom_cmv.harness.exchange.answers import read_answers
+from tom_cmv.harness.answers import read_answers
 
 ANSWER = numbered(REPLIES)
 PLAN = numbered(["Read the post.", "List the angles."])

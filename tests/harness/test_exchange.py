@@ -7,7 +7,7 @@ import pytest
 from inspect_ai.log import read_eval_log
 
 from tests.ratings.study import write_csv
-from tests.replies.test_tasks import GOOD, evaluate, prompt, results
+from tests.kinds.five_replies.test_tasks import GOOD, evaluate, prompt, results
 from tests.reports import only, report
 from tests.support import chat_completion, refused, succeed, write_lines
 

@@ -9,9 +9,9 @@ from lm_eval.api.model import LM
 from lm_eval.tasks import TaskManager
 
 import tom_cmv
-from tests.replies.test_tasks import CONDITIONS, evaluate, output, results
+from tests.kinds.five_replies.test_tasks import CONDITIONS, evaluate, output, results
 from tests.support import REPLIES, loopback, numbered, succeed
-from tom_cmv.replies.task import TASK_VERSION
+from tom_cmv.kinds.five_replies.task import TASK_VERSION
 from tom_cmv.running.settings import TEMPERATURE
 
 

@@ -6,8 +6,8 @@ import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
-from tests.replies.judge.test_correctness import GRADER
-from tests.replies.test_tasks import GOOD, evaluate
+from tests.kinds.five_replies.judge.test_correctness import GRADER
+from tests.kinds.five_replies.test_tasks import GOOD, evaluate
 from tests.reports import report
 from tests.support import loopback, refused, run, succeed, write_lines
 

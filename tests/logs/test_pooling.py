@@ -8,7 +8,7 @@ import pytest
 from inspect_ai.model import get_model
 
 from tests.made_up import copying, evaluate, make_corpus, post
-from tests.replies.test_tasks import GOOD
+from tests.kinds.five_replies.test_tasks import GOOD
 from tests.reports import report
 from tests.support import chat_completion, loopback
 

@@ -16,9 +16,9 @@ from inspect_ai.solver import generate, prompt_template, system_message, user_me
 
 import tom_cmv
 from tests import made_up
-from tests.choices.scripted import PAIRS, ask, knowing
+from tests.kinds.changed_view.scripted import PAIRS, ask, knowing
 from tests.ratings.study import write_csv
-from tests.replies.test_tasks import GOOD, output
+from tests.kinds.five_replies.test_tasks import GOOD, output
 from tests.reports import only, report
 from tests.support import ROOT, chat_completion, loopback, refused, succeed, write_lines
 

@@ -8,10 +8,10 @@ from sklearn.metrics import cohen_kappa_score
 
 from tests.made_up import copying, evaluate, make_corpus, post
 from tests.ratings.study import Study
-from tests.replies.judge.test_correctness import GRADER, grader_server
+from tests.kinds.five_replies.judge.test_correctness import GRADER, grader_server
 from tests.reports import only, report
 from tests.support import refused, succeed
-from tom_cmv.report.clustered import share_of
+from tom_cmv.ratings.resampling import share_of
 
 
 def copied(text):

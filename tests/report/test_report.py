@@ -18,7 +18,7 @@ from tests.made_up import copying, evaluate, make_corpus, post, reference
 from tests.reports import only, report
 from tests.support import command, numbered
 from tom_cmv.corpus.locate import SAMPLE_FOLDER
-from tom_cmv.replies.solvers import SOLVERS
+from tom_cmv.kinds.five_replies.solvers import SOLVERS
 
 POSTS = 9
 HELPED = {"baseline": 2, "sentiment": 3, "emotion": 4, "intent": 4, "combined": 8}
@@ -226,7 +226,7 @@ def test_unusable_logs_are_named_and_passed_over(corpus, tmp_path):
 
 
 def test_the_sample_never_stands_beside_the_paper(tmp_path):
-    from tests.replies.test_tasks import evaluate as on_sample
+    from tests.kinds.five_replies.test_tasks import evaluate as on_sample
 
     for condition in ("baseline", "combined"):
         on_sample(f"tom_cmv/{condition}", dataset=str(SAMPLE_FOLDER), metrics="rouge_l,beyond_post")

@@ -5,10 +5,10 @@ import re
 import pytest
 
 from tests import made_up
-from tests.choices.scripted import PAIRS, ask, knowing, longer
-from tests.choices.test_task import erratic
+from tests.kinds.changed_view.scripted import PAIRS, ask, knowing, longer
+from tests.kinds.changed_view.test_task import erratic
 from tests.ratings.study import read_csv, write_csv
-from tests.replies.test_tasks import output
+from tests.kinds.five_replies.test_tasks import output
 from tests.reports import only, report
 from tests.support import refused
 from tom_cmv.report.sharing import without_places

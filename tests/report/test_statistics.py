@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from tom_cmv.replies.matching import one_to_one
-from tom_cmv.report import paper
+from tom_cmv.kinds.five_replies.matching import one_to_one
+from tom_cmv.kinds.five_replies import paper
 from tom_cmv.report.statistics import difference, estimate, holm, welch_p
 from tom_cmv.report.views import against_four, each_against_the_others
 

@@ -11,8 +11,8 @@ from inspect_ai.log import read_eval_log
 from inspect_ai.model import get_model
 
 from tests import made_up
-from tests.choices.scripted import PAIRS, knowing
-from tests.replies.test_tasks import GOOD, results
+from tests.kinds.changed_view.scripted import PAIRS, knowing
+from tests.kinds.five_replies.test_tasks import GOOD, results
 from tests.reports import report
 from tests.running.provider import ERRORS, HALF_AN_ANSWER, failure, provider
 from tests.support import chat_completion

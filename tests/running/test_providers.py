@@ -6,7 +6,7 @@ import inspect_ai
 import pytest
 from inspect_ai.model import get_model
 
-from tests.replies.test_tasks import GOOD, results
+from tests.kinds.five_replies.test_tasks import GOOD, results
 from tests.support import REPLIES, chat_completion, loopback, numbered
 from tom_cmv.logs.runs import runs_in
 

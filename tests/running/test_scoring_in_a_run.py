@@ -11,10 +11,10 @@ from inspect_ai.dataset import Sample
 from inspect_ai.model import get_model
 
 from tests import made_up
-from tests.replies.test_tasks import evaluate, output
+from tests.kinds.five_replies.test_tasks import evaluate, output
 from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.scoring import Case, expected_seconds, score_batch
-from tom_cmv.replies.scorers import SCORERS
+from tom_cmv.kinds.five_replies.scorers import SCORERS
 from tom_cmv.support.notices import notify_once
 
 

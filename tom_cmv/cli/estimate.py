@@ -10,6 +10,7 @@ import click
 from tom_cmv.cli.options import metric_options, question_options
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import printable
+from tom_cmv.support.text import counted
 
 _PRICE: dict[str, Any] = {"type": click.FloatRange(0), "nargs": 2, "metavar": "IN OUT"}
 
@@ -33,7 +34,7 @@ _PRICE: dict[str, Any] = {"type": click.FloatRange(0), "nargs": 2, "metavar": "I
 @click.option("--device", help="cpu, cuda, cuda:N or mps. Default: a GPU if there is one.")
 @metric_options
 def estimate(
-    task: str,
+    kind: Any,
     conditions: str | None,
     limit: int | None,
     metrics: str | None,
@@ -53,59 +54,51 @@ def estimate(
     """
     from tom_cmv.corpus.labelling import labelling_time
     from tom_cmv.corpus.locate import open_corpus
-    from tom_cmv.harness.exchange.prompts import TABLES, PromptFiles, prompts_of
-    from tom_cmv.metrics.catalogue import check_options
+    from tom_cmv.harness.cost import money, usage_of, with_typical_states
+    from tom_cmv.harness.prompts import PromptFiles, prompts_of
     from tom_cmv.prompts.samples import dataset_name, posts_of
-    from tom_cmv.replies.catalogue import chosen_metrics
-    from tom_cmv.report.estimate import ANSWER_TOKENS, PlannedRun, money, with_typical_states
+    from tom_cmv.running.kind import Wanted
 
-    is_pairs = task == "changed_view"
-    if is_pairs and metrics is not None:
-        raise TomCmvError("changed_view has a right answer, and no metrics. Leave out --metrics.")
     if not all(map(math.isfinite, (*(price or ()), *(grader_price or ())))):
         raise TomCmvError("A price must be two ordinary numbers, as in --price 2.5 10.")
     files = PromptFiles(*(options.pop(name) for name in PromptFiles._fields))
-    chosen, names = [] if is_pairs else chosen_metrics(metrics), files.conditions(conditions)
-    check_options(options, chosen)
-    corpus = open_corpus(files.dataset, TABLES[task])
+    names, corpus = files.conditions(conditions), open_corpus(files.dataset, kind.table)
     if corpus.add_states:  # Labelling would take over an hour, and only the blocks' length counts.
         corpus = replace(corpus, add_states=partial(with_typical_states, corpus))
     prompts = [
         prompt
         for name in names
-        for prompt in prompts_of(corpus, task, files.request(name), files.template, limit)
+        for prompt in prompts_of(corpus, kind, files.request(name), files.template, limit)
     ]
     ids = {prompt.sample.id for prompt in prompts}
-    posts = [] if is_pairs else [post for post in corpus.posts if post.id in ids]
-    run = PlannedRun(prompts, posts, len(names), epochs, chosen, options)
-    answer_tokens = output_tokens or ANSWER_TOKENS[task]
-    model, grader = run.model_usage(answer_tokens), run.grader_usage(grader_output_tokens)
+    items = [vars(row) for row in getattr(corpus, kind.table) if row.id in ids]
+    wanted = Wanted(None if metrics is None else metrics.split(","), options, None)
+    outlook = kind.outlook(items, (len(names), epochs), wanted)
+    model = usage_of([(p.text, output_tokens or kind.answer_tokens) for p in prompts], epochs)
+    judged = [(text, grader_output_tokens or tokens) for text, tokens in outlook.grader_calls]
+    grader = usage_of(judged, len(names) * epochs)
     if (grader_price or grader_output_tokens) and not grader.calls:
         raise TomCmvError(
             "None of these metrics asks a grader. Leave out the grader's options, or name "
             "same_point in --metrics."
         )
 
-    sizes = {
-        "pair" if is_pairs else "post": len(ids),
-        **({"order": 2} if is_pairs else {}),
-        "condition": len(names),
-        "epoch": epochs,
-    }
-    grid = " × ".join(f"{count:,} {unit}{'s' * (count != 1)}" for unit, count in sizes.items())
+    orders = {"order": calls} if (calls := len(prompts) // len(ids) // len(names)) > 1 else {}
+    sizes = {kind.unit: len(ids), **orders, "condition": len(names), "epoch": epochs}
+    grid = " × ".join(counted(count, unit) for unit, count in sizes.items())
     lines = [
-        f"{task} on {dataset_name(corpus)}: {grid}",
-        f"Model: {model.described(price)}",
-        f"Grader: {grader.described(grader_price) if grader.calls else 'none.'}",
+        f"{kind.name} on {dataset_name(corpus)}: {grid}",
+        f"Model: {model.text(price)}",
+        f"Grader: {grader.text(grader_price) if grader.calls else 'none.'}",
     ]
     if price and grader_price:
         lines.append(f"Together: {money(model.cost(price) + grader.cost(grader_price))}.")
     elif not price or grader.calls:
-        flags = ["--price IN OUT"] * (not price)
-        flags += ["--grader-price IN OUT"] * bool(grader.calls and not grader_price)
+        needed = {"--price IN OUT": not price, "--grader-price IN OUT": judged and not grader_price}
+        flags = [flag for flag, is_needed in needed.items() if is_needed]
         lines.append(f"Price: add {' and '.join(flags)}, for a million tokens.")
-    lines += [f"Scoring: {run.scoring_time()}", f"To download: {run.downloads()}", ""]
-    lines += run.what_it_can_show()
+    lines += [f"Scoring: {outlook.scoring_time}", f"To download: {outlook.downloads}", ""]
+    lines += outlook.what_it_can_show
     for role, usage, given, flag in (
         ("model", model, output_tokens, "--output-tokens"),
         ("grader", grader, grader_output_tokens, "--grader-output-tokens"),

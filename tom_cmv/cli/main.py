@@ -61,13 +61,5 @@ def _load_dotenv() -> None:
         os.environ["INSPECT_LOG_DIR"] = str(Path(file).parent / folder)
 
 
-main.add_command(build)
-main.add_command(cache)
-main.add_command(corpus)
-main.add_command(estimate)
-main.add_command(prompts)
-main.add_command(ratings)
-main.add_command(report)
-main.add_command(score)
-main.add_command(states)
-main.add_command(validate)
+for command in (build, cache, corpus, estimate, prompts, ratings, report, score, states, validate):
+    main.add_command(command)

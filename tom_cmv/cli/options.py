@@ -1,9 +1,14 @@
 """Options that several commands share."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
+
+if TYPE_CHECKING:
+    from tom_cmv.running.kind import Kind, Kinds
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -18,7 +23,21 @@ def metric_options(command: Command) -> Command:
     return command
 
 
-_TABLES = {"five_replies": "posts", "changed_view": "pairs"}
+def known_kinds() -> Kinds:
+    """Ours, and any that the caller of the command has passed as its `obj`."""
+    from tom_cmv.kinds.changed_view.kind import CHANGED_VIEW
+    from tom_cmv.kinds.five_replies.kind import FIVE_REPLIES
+
+    others = click.get_current_context().obj or ()
+    return {kind.name: kind for kind in (FIVE_REPLIES, CHANGED_VIEW, *others)}
+
+
+def _kind(context: click.Context, option: click.Parameter, name: str | None) -> Kind | None:
+    """The kinds take a second to import, so the choices are not listed beforehand."""
+    if name is None:
+        return None
+    return known_kinds()[click.Choice(known_kinds()).convert(name, option, context)]
+
 
 dataset_option = click.option(
     "--dataset",
@@ -28,9 +47,8 @@ dataset_option = click.option(
 table_option = click.option(
     "--task",
     "table",
-    type=click.Choice(_TABLES),
-    callback=lambda context, option, task: _TABLES.get(task),
-    help="Of a named corpus, fetch and use only what this task needs. Default: both tables.",
+    callback=lambda *arguments: getattr(_kind(*arguments), "table", None),
+    help="Of a named corpus, fetch and use only what five_replies or changed_view needs.",
 )
 
 
@@ -59,9 +77,10 @@ def question_options(command: Command) -> Command:
         prompt_options,
         click.option(
             "--task",
-            type=click.Choice(["five_replies", "changed_view"]),
+            "kind",
+            callback=_kind,
             default="five_replies",
-            help="Default: five_replies.",
+            help="five_replies, which is the default, or changed_view.",
         ),
     ):
         command = option(command)

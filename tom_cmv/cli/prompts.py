@@ -1,6 +1,7 @@
 """`tom-cmv prompts`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -22,7 +23,7 @@ from tom_cmv.support.errors import TomCmvError
 @click.option("--no-temperature", is_flag=True, help="For a batch whose model refuses one.")
 def prompts(
     out: Path | None,
-    task: str,
+    kind: Any,
     conditions: str | None,
     limit: int | None,
     layout: str,
@@ -39,13 +40,7 @@ def prompts(
         tom-cmv prompts --format openai-batch --model gpt-4o --out batch.jsonl
     """
     from tom_cmv.corpus.locate import open_corpus
-    from tom_cmv.harness.exchange.prompts import (
-        TABLES,
-        PromptFiles,
-        batch_lines,
-        plain_lines,
-        prompts_of,
-    )
+    from tom_cmv.harness.prompts import PromptFiles, batch_lines, plain_lines, prompts_of
     from tom_cmv.prompts.samples import dataset_name
 
     if layout == "openai-batch" and not model:
@@ -56,11 +51,11 @@ def prompts(
         )
     files = PromptFiles(**given)
     names = files.conditions(conditions)
-    corpus = open_corpus(files.dataset, TABLES[task])
+    corpus = open_corpus(files.dataset, kind.table)
     chosen = [
         prompt
         for name in names
-        for prompt in prompts_of(corpus, task, files.request(name), files.template, limit)
+        for prompt in prompts_of(corpus, kind, files.request(name), files.template, limit)
     ]
     lines = batch_lines(chosen, model, not no_temperature) if model else plain_lines(chosen)
     text = "".join(f"{line}\n" for line in lines)

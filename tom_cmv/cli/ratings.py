@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from tom_cmv.cli.options import known_kinds
 from tom_cmv.cli.printing import print_table
 from tom_cmv.ratings.scales import SCALES
 from tom_cmv.support.errors import TomCmvError
@@ -47,8 +48,8 @@ def plan(
     Example:
         tom-cmv ratings plan logs --raters r1,r2,r3,r4 --humans --out study
     """
+    from tom_cmv.logs.files import log_paths
     from tom_cmv.logs.grouping import read_studies
-    from tom_cmv.logs.places import log_paths
     from tom_cmv.prompts.conditions import typed_names
     from tom_cmv.ratings.drawing import Wishes, draw_plan, rater_names
     from tom_cmv.ratings.folder import check_is_free, write_plan
@@ -59,7 +60,9 @@ def plan(
     check_is_free(out)
     with ProgressDisplay() as display:
         drawn = draw_plan(
-            read_studies(log_paths(logs), display, need_scores=False), wishes, display
+            read_studies(log_paths(logs), known_kinds(), display, need_scores=False),
+            wishes,
+            display,
         )
     write_plan(out, drawn)
     rows = [
@@ -87,11 +90,10 @@ def collect(folder: Path) -> None:
     Example:
         tom-cmv ratings collect study
     """
+    from tom_cmv.kinds.five_replies.sections.ratings import human_ratings
     from tom_cmv.ratings.collecting import collect as collect_ratings
     from tom_cmv.ratings.folder import write_collected
     from tom_cmv.ratings.plan import RETURNED
-    from tom_cmv.report.document import Table
-    from tom_cmv.report.sections.ratings import human_ratings
 
     collection = collect_ratings(folder)
     written = write_collected(folder, collection)
@@ -100,8 +102,8 @@ def collect(folder: Path) -> None:
     print_table(["Rater", "Returned", "Of"], rows)
     if collection.ratings:
         section = human_ratings(collection)
-        for table in section.blocks:
-            if isinstance(table, Table) and not table.from_paper:
+        for table in section.tables:
+            if not table.from_paper:
                 console().print(f"\n{table.title}", style="bold")
                 shown = [row for row in table.rows if not row[0].startswith("by ")]
                 print_table(table.header, shown, table.labels)

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from tom_cmv.cli.options import known_kinds
 from tom_cmv.cli.printing import print_table
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.memory import cycle_collection
 from tom_cmv.support.progress import ProgressDisplay, console, printable
 
 if TYPE_CHECKING:
+    from tom_cmv.report.blocks import Table
     from tom_cmv.report.chapters import Chapter
-    from tom_cmv.report.document import Table
 
 
 @click.command()
@@ -50,12 +51,13 @@ def report(
         tom-cmv report logs --out report
         tom-cmv report logs their/scores.csv --against openai/gpt-4o --out report
     """
+    from tom_cmv.logs.files import log_paths
     from tom_cmv.logs.grouping import read_studies
-    from tom_cmv.logs.places import log_paths
+    from tom_cmv.logs.sharing import shared_notices
     from tom_cmv.ratings.collecting import collect
-    from tom_cmv.report.chapters import Options, chapters, check, headlines
+    from tom_cmv.report.analysis import Options
+    from tom_cmv.report.chapters import analysed, chapter_of, title_of
     from tom_cmv.report.files import PAGE, prepare_folder, write_report
-    from tom_cmv.report.sharing import shared_notices
     from tom_cmv.running.many_calls import load_model
 
     if grader and quick:
@@ -68,15 +70,16 @@ def report(
             display.notice(problem)
         if rated and not rated.ratings:
             raise TomCmvError(f"{ratings} holds no ratings yet. Add them, or leave out --ratings.")
-        studies = read_studies(places := log_paths(logs), display)
+        studies = read_studies(places := log_paths(logs), known_kinds(), display)
         options = Options(full, rated, grader, against, not no_quotes, quick)
-        check(studies, options, display)
+        analyses = analysed(studies, options, display)
         prepare_folder(out)
-    for title, scores in headlines(studies):
-        _print_scores(title, scores)
+    for analysis in analyses:
+        _print_scores(title_of(analysis, analyses), analysis.headline().tables[0])
     with ProgressDisplay() as slow_sections:
-        written = chapters(studies, options, slow_sections)
-    write_report(out, written, shared_notices(display.notices + slow_sections.notices, places))
+        written = [chapter_of(analysis, analyses, slow_sections) for analysis in analyses]
+    notices = shared_notices(display.notices + slow_sections.notices, places)
+    write_report(out, written, known_kinds(), notices)
     for chapter in written:
         _print_answer(chapter)
     click.echo(f"\nWrote {out / PAGE}, with the figures, tables and plots beside it.")
@@ -93,9 +96,9 @@ def _print_scores(title: str, scores: Table) -> None:
 
 def _print_answer(chapter: Chapter) -> None:
     """The details come first, so that the answer is what stays on the screen."""
-    from tom_cmv.report.document import Table, Terms
+    from tom_cmv.report.blocks import Terms
 
-    ranking = next(block for block in chapter.blocks if isinstance(block, Table))
+    ranking = chapter.sections[0].tables[0]
     _say(f"\nFindings. {chapter.title}", style="bold")
     _say(*chapter.summary[len(chapter.answers) :])
     _say(f"\n{ranking.title}", style="bold")

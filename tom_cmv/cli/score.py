@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tom_cmv.cli.options import metric_options, prompt_options
+from tom_cmv.cli.options import known_kinds, metric_options, prompt_options
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import ProgressDisplay
 
@@ -16,8 +16,7 @@ from tom_cmv.support.progress import ProgressDisplay
     "--metrics", help="Names with commas between. Default: those that each run asked for."
 )
 @click.option(
-    "--grader",
-    help="The model that judges. If no graded metric is named, it adds reasoning_correctness.",
+    "--grader", help="The model that judges. If no graded metric is named, it adds same_point."
 )
 @click.option("--device", help="cpu, cuda, cuda:N or mps. Default: a GPU if there is one.")
 @click.option(
@@ -47,24 +46,23 @@ def score(
     \b
     Examples:
         tom-cmv score logs --metrics bleurt
-        tom-cmv score logs --metrics same_point --grader openai/gpt-4o
+        tom-cmv score logs --grader openai/gpt-4o
         tom-cmv score completions.jsonl --model my-lab/my-model
     """
-    from tom_cmv.harness.exchange.answers import read_answers
-    from tom_cmv.harness.exchange.logs import write_log
-    from tom_cmv.harness.exchange.matching import match
-    from tom_cmv.harness.exchange.prompts import PromptFiles
-    from tom_cmv.logs.files import UnusableLogError, find_logs, is_meant_as_log
-    from tom_cmv.logs.places import default_log_folder, log_path, log_paths
+    from tom_cmv.harness.answers import read_answers
+    from tom_cmv.harness.imported_logs import write_log
+    from tom_cmv.harness.matching import match
+    from tom_cmv.harness.prompts import PromptFiles
+    from tom_cmv.kinds.five_replies.rescoring import checked_wishes
+    from tom_cmv.logs.files import UnusableLogError, find_logs, is_log, log_paths
     from tom_cmv.logs.rescoring import score_log
     from tom_cmv.logs.saving import UnsavedLogError
-    from tom_cmv.logs.wanted import Wanted
 
     prompt_files = PromptFiles(**{name: options.pop(name) for name in PromptFiles._fields})
     given = {name: value for name, value in options.items() if value is not None}
-    wanted = Wanted.checked(metrics, given, grader)
+    wanted, kinds = checked_wishes(metrics, given, grader), known_kinds()
     places = log_paths(paths)
-    files = [p for p in places if isinstance(p, Path) and p.is_file() and not is_meant_as_log(p)]
+    files = [p for p in places if isinstance(p, Path) and p.is_file() and not is_log(p)]
     if not files and (model or any(prompt_files)):
         raise TomCmvError(
             "--model, --dataset, --template, --name, --block and --states are not for logs. "
@@ -75,13 +73,13 @@ def score(
     with ProgressDisplay() as display:
         if files:
             answers = read_answers(files, display)
-            folder = log_path(log_dir) if log_dir else default_log_folder()
-            for answered in match(answers, prompt_files, model, display):
+            (folder,) = log_paths([log_dir] if log_dir else [])
+            for answered in match(answers, prompt_files, kinds, model, display):
                 if (log := write_log(answered, wanted, folder)) not in logs:
                     logs.append(log)
         for number, log in enumerate(logs, 1):
             try:
-                score_log(log, wanted, display, f"Log {number} of {len(logs)},")
+                score_log(log, kinds, wanted, display, f"Log {number} of {len(logs)},")
                 used += 1
             except (UnusableLogError, UnsavedLogError) as error:
                 display.notice(error.message)

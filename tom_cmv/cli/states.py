@@ -26,8 +26,8 @@ def states(model: str, dataset: str | None, table: TableName | None, out: Path) 
         inspect eval tom_cmv/described tom_cmv/summary -T states=states.csv --model MODEL
     """
     from tom_cmv.corpus.locate import open_corpus
-    from tom_cmv.describing.states_file import write_states
     from tom_cmv.prompts.samples import posts_of
+    from tom_cmv.prompts.states_file import write_states
 
     posts = posts_of(open_corpus(dataset, table))
     with ProgressDisplay() as display:

@@ -25,14 +25,15 @@ def validate(metrics: str | None, grader: str | None, **options: Any) -> None:
     Example:
         tom-cmv validate --metrics rouge_l,same_point --grader openai/gpt-4o
     """
+    from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
+    from tom_cmv.kinds.five_replies.catalogue import EVERY_METRIC, GRADED, chosen_metrics
+    from tom_cmv.kinds.five_replies.validation import LEAD_AT_LEAST
+    from tom_cmv.kinds.five_replies.validation import validate as validate_metric
     from tom_cmv.metrics.catalogue import select_metrics
-    from tom_cmv.replies.catalogue import EVERY_METRIC, GRADED, chosen_metrics
-    from tom_cmv.report.case_scoring import CaseScorer
-    from tom_cmv.report.validation import LEAD_AT_LEAST
-    from tom_cmv.report.validation import validate as validate_metric
 
     graded = [name for name in chosen_metrics(metrics) if name in GRADED]
-    by_grader = [CaseScorer(name, {}, grader) for name in graded or ["same_point"] * bool(grader)]
+    graded = ["same_point"] if grader and not graded else graded
+    by_grader = [CaseScorer(name, {}, grader) for name in graded]
     selection = select_metrics(metrics, options, EVERY_METRIC)
     by_encoder = [CaseScorer(metric.name, options) for metric in selection.metrics]
     with ProgressDisplay() as display:

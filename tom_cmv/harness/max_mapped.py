@@ -17,7 +17,7 @@ class MaxMapped(evaluate.Metric):  # type: ignore[misc]
             citation="Amirizaniani et al., arXiv 2406.05659",
             inputs_description=(
                 "predictions and references: for each example, a text or a list of texts. "
-                "Optional: metrics, titles and bodies (for beyond_post), and the metric options."
+                "Optional: metrics, and the metric options."
             ),
             features=datasets.Features({"predictions": texts, "references": texts}),
         )

@@ -1,29 +1,55 @@
-"""Finds tom-cmv's logs among a user's files, and says why the others are passed over."""
+"""Finds and opens tom-cmv's logs, in a folder or behind a URL, and says why others are left."""
 
 import io
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Literal
 
-from inspect_ai.log import EvalLog, read_eval_log
+from inspect_ai.log import (
+    EvalLog,
+    EvalSample,
+    read_eval_log,
+    read_eval_log_sample_summaries,
+    read_eval_log_samples_by_id,
+)
+from upath import UPath
 
-from tom_cmv.logs.places import LogPath, location
+from tom_cmv.logs.migrations import migrate
 from tom_cmv.logs.scorer_list import sign_as_sent, signatures_as_sent
+from tom_cmv.running.kind import Kind, Kinds
 from tom_cmv.running.metadata import LOG_FORMAT_VERSION, kind_of
 from tom_cmv.support.errors import TomCmvError, first_line
 
-LogFormat = Literal["eval", "json"]
-# A log starts in one of three ways: as Inspect's JSON, as its zip, or as JSON with sorted keys.
-_START_OF_LOG = re.compile(
-    rb'\A\W*version"\s*:\s*\d+\s*,\s*"status"|\APK.{28}(_journal/|header|samples/)'
-    rb'|\A\W*eval"\s*:.*"benchmark"\s*:\s*"tom-cmv"',
-    re.S,
-)
+SAMPLES_AT_ONCE = 1000  # A longer log is read in parts, which is slower and takes less memory.
+
+LogPath = Path | UPath
 
 
 class UnusableLogError(TomCmvError):
     def __init__(self, path: LogPath | str, reason: str) -> None:
         super().__init__(f"Passed over {path}: {reason}")
+
+
+def log_paths(typed: Sequence[str]) -> list[LogPath]:
+    return [*map(_log_path, typed or [os.environ.get("INSPECT_LOG_DIR") or "logs"])]
+
+
+def _log_path(typed: str) -> LogPath:
+    if "://" not in typed:
+        return Path(typed)
+    try:
+        url = UPath(typed, use_listings_cache=False)  # Inspect writes past our listings.
+        if url.protocol == "file":
+            return Path(url.path)
+        url.exists()  # This shows a wrong address or missing credentials at once.
+    except Exception as error:
+        raise TomCmvError(
+            f"Cannot reach {typed} ({first_line(error)}). Check the address and your credentials."
+        ) from error
+    return url
 
 
 def find_logs(paths: Iterable[LogPath]) -> list[LogPath]:
@@ -32,8 +58,7 @@ def find_logs(paths: Iterable[LogPath]) -> list[LogPath]:
     for path in paths:
         if not path.exists():
             raise TomCmvError(f"There is nothing at {path}. Name a log or a folder of logs.")
-        inside = list(_logs_in(path)) if path.is_dir() else [path]
-        if not inside:
+        if not (inside := logs_in(path) if path.is_dir() else [path]):
             raise TomCmvError(
                 f"{path} holds no logs. Name the folder that `inspect eval` wrote to."
             )
@@ -42,62 +67,91 @@ def find_logs(paths: Iterable[LogPath]) -> list[LogPath]:
     return list(logs.values())
 
 
-def read_log(path: LogPath) -> EvalLog:
+def logs_in(folder: LogPath) -> list[LogPath]:
+    inside: list[LogPath] = [*folder.rglob("*")]
+    return [
+        path
+        for path in sorted(inside, key=lambda path: tuple(path.parts))
+        if is_log(path) and not any(p.startswith(".") for p in path.parts[len(folder.parts) :])
+    ]
+
+
+def is_log(path: LogPath) -> bool:
+    """By Inspect's names for logs. Any other JSON file is one only if Inspect can read it."""
+    if re.search(r"\.eval\Z|\A\d{4}-\d\d-\d\dT.*\.json\Z", path.name, re.I):
+        return path.is_file()
+    with suppress(UnusableLogError):
+        return log_format(path) == "json" and bool(_header(path))
+    return False
+
+
+def _header(path: LogPath) -> EvalLog:
+    with _reading(path):
+        return read_eval_log(str(path.absolute()), header_only=True, format=log_format(path))
+
+
+def log_format(path: LogPath) -> Literal["eval", "json"]:
+    return "json" if path.suffix.lower() == ".json" else "eval"
+
+
+def read_log(path: LogPath, kinds: Kinds) -> tuple[EvalLog, Kind]:
     """A finished tom-cmv log, read whole: leaving fields out takes Inspect longer."""
-    try:
+    with _reading(path):
         # Inspect reads a stream a fifth faster than it reads the same file by its name.
         log = read_eval_log(io.BytesIO(path.read_bytes()), format=log_format(path))
-        log.location = location(path)
-    except Exception as error:
-        raise UnusableLogError(
-            path, f"it is damaged, or no Inspect log ({first_line(error)})."
-        ) from error
-    if kind_of(log.eval) is None and any("task_condition" in s.metadata for s in log.samples or []):
-        raise UnusableLogError(
-            path,
-            "its task's metadata was replaced. Keep ours in it: "
-            'task_with(task, metadata={**task.metadata, "condition": NAME}).',
-        )
-    if kind_of(log.eval) is None:
-        raise UnusableLogError(path, f"it is a log of {log.eval.task}, not of tom-cmv.")
-    if (log.eval.metadata or {}).get("format_version", 0) > LOG_FORMAT_VERSION:
-        raise UnusableLogError(path, "a newer tom-cmv wrote it. Upgrade tom-cmv.")
-    if log.status != "success":
-        raise UnusableLogError(
-            path, f"its run did not finish ({log.status}). `inspect eval-retry` resumes it."
-        )
+    log.location, kind = str(path.absolute()), _checked_kind(log, path, kinds)
     if not log.samples:
         raise UnusableLogError(path, "it holds no samples. Run without --no-log-samples.")
-    sign_as_sent(log, signatures_as_sent(log))
-    return log
+    for sample in log.samples:
+        migrate(sample, log.eval)
+    sign_as_sent(log.samples, signatures_as_sent(log.samples))
+    return log, kind
 
 
-def log_format(path: LogPath) -> LogFormat:
-    with path.open("rb") as file:
-        return "eval" if file.read(2) == b"PK" else "json"
+def read_in_parts(path: LogPath, kinds: Kinds) -> tuple[EvalLog, Kind, Iterable[EvalSample]]:
+    if log_format(path) == "eval":
+        log = _header(path)
+        size = len(log.eval.dataset.sample_ids or []) * (log.eval.config.epochs or 1)
+        if size > SAMPLES_AT_ONCE and log.eval.config.log_samples is not False:
+            return log, _checked_kind(log, path, kinds), _in_parts(log, path)
+    log, kind = read_log(path, kinds)
+    return log, kind, log.samples or []
 
 
-def _logs_in(folder: LogPath) -> Iterator[LogPath]:
-    inside: list[LogPath] = [*folder.rglob("*")]
-    for path in sorted(inside, key=lambda path: tuple(path.parts)):
-        is_hidden = any(part.startswith(".") for part in path.parts[len(folder.parts) :])
-        if (
-            path.is_file()
-            and not is_hidden
-            and path.suffix.lower() in (".eval", ".json")
-            and is_meant_as_log(path)
-        ):
-            yield path
+def _in_parts(log: EvalLog, path: LogPath) -> Iterator[EvalSample]:
+    with _reading(path):
+        ids = [(s.id, s.epoch) for s in read_eval_log_sample_summaries(log.location, "eval")]
+        for start in range(0, len(ids), SAMPLES_AT_ONCE):
+            part = ids[start : start + SAMPLES_AT_ONCE]
+            for sample in read_eval_log_samples_by_id(log.location, part, format="eval"):
+                migrate(sample, log.eval)
+                yield sample
 
 
-def is_meant_as_log(path: LogPath) -> bool:
-    """True for a damaged log too, but not for other JSON, such as eval-set's listings."""
-    suffix = path.suffix.lower()
-    if suffix == ".eval" or (suffix == ".json" and re.match(r"\d{4}-\d\d-\d\dT", path.name)):
-        return True
+@contextmanager
+def _reading(path: LogPath) -> Iterator[None]:
     try:
-        with path.open("rb") as file:
-            start = file.read(1 << 16)
-    except OSError:
-        return True  # Reading it will then say what is wrong.
-    return _START_OF_LOG.search(start) is not None
+        yield
+    except Exception as error:
+        reason = f"it is damaged, or no Inspect log ({first_line(error)})."
+        raise UnusableLogError(path, reason) from error
+
+
+def _checked_kind(log: EvalLog, path: LogPath, kinds: Kinds) -> Kind:
+    name = kind_of(log.eval)
+    if name is None and any("task_condition" in s.metadata for s in log.samples or []):
+        reason = (
+            "its task's metadata was replaced. Keep ours in it: "
+            'task_with(task, metadata={**task.metadata, "condition": NAME}).'
+        )
+    elif name is None:
+        reason = f"it is a log of {log.eval.task}, not of tom-cmv."
+    elif (log.eval.metadata or {}).get("format_version", 0) > LOG_FORMAT_VERSION:
+        reason = "a newer tom-cmv wrote it. Upgrade tom-cmv."
+    elif name not in kinds:
+        reason = f"its kind of task, {name!r}, is unknown here. Upgrade tom-cmv."
+    elif log.status != "success":
+        reason = f"its run did not finish ({log.status}). `inspect eval-retry` resumes it."
+    else:
+        return kinds[name]
+    raise UnusableLogError(path, reason)

@@ -3,53 +3,51 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
-from tom_cmv.logs.columns import main_columns, with_short_names
-from tom_cmv.logs.corpora import (
-    corpus_key,
-    corpus_name,
-    overlapping_corpora,
-    with_differing_posts_apart,
-)
-from tom_cmv.logs.files import UnusableLogError, find_logs, is_meant_as_log
-from tom_cmv.logs.kinds import KINDS
-from tom_cmv.logs.many_runs import read_runs
-from tom_cmv.logs.naming import shown_model, with_distinct_conditions
-from tom_cmv.logs.places import LogPath
-from tom_cmv.logs.records import Run
-from tom_cmv.logs.repeats import answered_posts, without_repeats
-from tom_cmv.logs.score_checks import check_posts_agree
-from tom_cmv.logs.score_files import looks_like_score_file, read_score_file
-from tom_cmv.logs.studies import Cell, Study
+from tom_cmv.logs import telling_apart
+from tom_cmv.logs.files import LogPath, UnusableLogError, find_logs, is_log, logs_in
+from tom_cmv.logs.many_logs import read_runs
+from tom_cmv.logs.score_reading import check_items_agree, is_score_file, read_score_file
+from tom_cmv.logs.sharing import shown_model
+from tom_cmv.logs.table import Cell, Run, Study
 from tom_cmv.prompts.conditions import in_table_order
+from tom_cmv.running.kind import Kind, Kinds
 from tom_cmv.running.outcome import causes_text
-from tom_cmv.running.settings import settings_text
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 
+# Of two runs with one item, the first of these that holds decides. No score's value does.
+_REASONS = (
+    "has scores for them",
+    "has more epochs",
+    "has more metrics",
+    "is a log",
+    "has more posts",
+    "is the latest",
+)
+
 
 def read_studies(
-    paths: Sequence[LogPath], reporter: Reporter, need_scores: bool = True
+    paths: Sequence[LogPath], kinds: Kinds, reporter: Reporter, need_scores: bool = True
 ) -> list[Study]:
     """By kind, the largest first. Where scores are not needed, the replies are, so files of scores
     are not read. Signatures do not matter then, and corpora must have the same text."""
     shared = {path: _score_files(path, reporter) for path in paths if need_scores}
     files = dict.fromkeys(file for inside in shared.values() for file in inside)
-    runs = [run for file in files for run in read_score_file(file)]
-    runs += _runs_of_logs(find_logs(path for path in paths if not shared.get(path)), reporter)
+    runs = [run for file in files for run in read_score_file(file, kinds)]
+    runs += _runs_of_logs(find_logs(p for p in paths if not shared.get(p)), kinds, reporter)
     if need_scores:
-        check_posts_agree(runs)
+        check_items_agree(runs, kinds)
         runs = [replace(run, model=shown_model(run.model)) for run in runs]
-    runs = [run for run in runs if _is_usable(run, need_scores, reporter)]
-    if not runs:
+    if not (runs := [run for run in runs if _is_usable(run, need_scores, reporter)]):
         raise TomCmvError("None of the logs can be used, for the reasons above.")
     # A run without some metric could join several studies. The largest are formed first.
-    runs.sort(key=lambda run: (answered_posts(run), run.created, run.modified), reverse=True)
-    studies = [_study(group, reporter) for group in _comparable(runs, need_scores)]
-    return sorted(
-        studies, key=lambda s: (list(KINDS).index(s.kind), s.corpus["model_written"], -len(s.cells))
-    )
+    runs.sort(key=lambda run: (run.answered_items, run.created, run.modified), reverse=True)
+    studies = [_study(g, kinds[g[0].kind], reporter) for g in _comparable(runs, need_scores)]
+    places = {kind: place for place, kind in enumerate(kinds.values())}
+    return sorted(studies, key=lambda s: (places[s.kind], s.corpus["model_written"], -len(s.cells)))
 
 
 def _score_files(path: LogPath, reporter: Reporter) -> list[Path]:
@@ -57,17 +55,17 @@ def _score_files(path: LogPath, reporter: Reporter) -> list[Path]:
     if not isinstance(path, Path):
         return []
     if path.is_file():
-        return [] if is_meant_as_log(path) else [path]
-    files = [file for file in sorted(path.rglob("*")) if looks_like_score_file(file)]
-    if not files or not any(map(is_meant_as_log, filter(Path.is_file, path.rglob("*")))):
+        return [] if is_log(path) else [path]
+    files = [file for file in sorted(path.rglob("*")) if is_score_file(file)]
+    if not files or not logs_in(path):
         return files
     for file in files:
         reporter.notice(f"{file} stands among logs, so it is read only if you name it too.")
     return []
 
 
-def _runs_of_logs(files: Sequence[LogPath], reporter: Reporter) -> Iterator[Run]:
-    for done, runs in enumerate(read_runs(files), 1):
+def _runs_of_logs(files: Sequence[LogPath], kinds: Kinds, reporter: Reporter) -> Iterator[Run]:
+    for done, runs in enumerate(read_runs(files, kinds), 1):
         reporter.progress("Logs", done, len(files))
         if isinstance(runs, str):
             reporter.notice(runs)
@@ -81,13 +79,12 @@ def _runs_of_logs(files: Sequence[LogPath], reporter: Reporter) -> Iterator[Run]
 
 
 def _is_usable(run: Run, need_scores: bool, reporter: Reporter) -> bool:
-    if not answered_posts(run):
-        causes = Counter(str(completion.no_answer) for completion in run.completions)
-        why = f"every answer was stopped: {causes_text(causes)}."
-    elif need_scores and all(s.value is None for c in run.completions for s in c.scores.values()):
+    if not run.answered_items:
+        why = f"every answer was stopped: {causes_text(Counter(run.table.no_answer))}."
+    elif need_scores and run.table.value.isna().all():
         why = "it has no scores from a metric. `tom-cmv score` adds them."
     else:
-        for signature in run.other_signatures if need_scores else []:
+        for signature in run.not_shown if need_scores else []:
             reporter.notice(f"{run.path} has one metric twice. Not shown: {signature}.")
         return True
     reporter.notice(UnusableLogError(run.path, why).message)
@@ -95,13 +92,13 @@ def _is_usable(run: Run, need_scores: bool, reporter: Reporter) -> bool:
 
 
 def _comparable(runs: Sequence[Run], by_scores: bool) -> list[list[Run]]:
-    overlapping = overlapping_corpora(runs)
+    items = telling_apart.items_by_corpus(runs)
+    overlap = {(a, b): telling_apart.agreeing(items[a], items[b]) for a, b in product(items, items)}
 
     def can_compare(a: Run, b: Run) -> bool:
-        corpora = frozenset((corpus_key(a), corpus_key(b)))
         shared = a.signatures.keys() & b.signatures.keys() if by_scores else ()
         return (
-            corpora in overlapping
+            bool(overlap[a.corpus_key, b.corpus_key])
             and (by_scores or a.corpus["text_hash"] == b.corpus["text_hash"])
             and (a.kind, a.template_hash, a.task_version)
             == (b.kind, b.template_hash, b.task_version)
@@ -117,43 +114,63 @@ def _comparable(runs: Sequence[Run], by_scores: bool) -> list[list[Run]]:
     return groups
 
 
-def _study(runs: Sequence[Run], reporter: Reporter) -> Study:
-    runs = with_differing_posts_apart(with_distinct_conditions(runs, reporter), reporter)
-    runs = with_short_names(runs)
-    rivals: defaultdict[tuple[str, str], list[Run]] = defaultdict(list)
+def _study(runs: Sequence[Run], kind: Kind, reporter: Reporter) -> Study:
+    runs = telling_apart.with_distinct_conditions(runs, reporter)
+    runs = telling_apart.with_distinct_items(runs, kind, reporter)
+    runs = telling_apart.with_short_metrics(runs, kind)
+    rivals: defaultdict[Cell, list[Run]] = defaultdict(list)
     servers: defaultdict[str, set[str]] = defaultdict(set)
-    for run, label in zip(runs, _labels(runs), strict=True):
-        rivals[label, run.condition].append(run)
+    for run, label in zip(runs, telling_apart.row_labels(runs), strict=True):
+        rivals[Cell(label, run.condition)].append(run)
         servers[label].update(run.servers)
-    kept = {key: without_repeats(group, reporter) for key, group in rivals.items()}
-    conditions = in_table_order(condition for _, condition in kept)
-    columns = main_columns([run for cell in kept.values() for run in cell])
-    cells = [
-        Cell(*key, kept[key], [m for m in columns if any(m in run.signatures for run in kept[key])])
-        for key in sorted(kept, key=lambda key: (key[0], conditions.index(key[1])))
-    ]
-    return Study(cells, {model: sorted(names) for model, names in servers.items()})
+    conditions = in_table_order(cell.condition for cell in rivals)
+    order = sorted(rivals, key=lambda cell: (cell.model, conditions.index(cell.condition)))
+    cells = {cell: _without_repeats(rivals[cell], reporter) for cell in order}
+
+    runs = [run for runs in cells.values() for run in runs]
+    columns = telling_apart.ordered_signatures(runs, kind)
+    main = {name: s for name, s in columns.items() if s.metric not in kind.side_metrics}
+    # A side metric joins the main tables beside another graded one, and if a run has nothing else.
+    if any(s.grader for s in main.values()) or not all(main.keys() & r.signatures for r in runs):
+        main = columns
+    return Study(kind, cells, main, {model: sorted(names) for model, names in servers.items()})
 
 
-def _labels(runs: Sequence[Run]) -> list[str]:
-    """A row never mixes corpora, so a model that repeats a condition on two is named for each."""
-    labels = [_label(run, runs) for run in runs]
-    corpora = Counter(
-        row
-        for row, _ in {((n, r.condition), corpus_key(r)) for n, r in zip(labels, runs, strict=True)}
-    )
-    repeated = {label for (label, _), count in corpora.items() if count > 1}
-    return [
-        f"{label} on {corpus_name(run)}" if label in repeated else label
-        for label, run in zip(labels, runs, strict=True)
-    ]
+def _without_repeats(runs: list[Run], reporter: Reporter) -> list[Run]:
+    """The runs of one cell, each cut down to the items for which it is the fullest."""
+    if len(runs) == 1:
+        return runs
+    runs = sorted(runs, key=lambda run: (run.created, run.modified))
+    claims = {run: _claims(run, recency) for recency, run in enumerate(runs)}
+    keys = {key for run in runs for key in run.items}
+    best = {key: max(runs, key=lambda run: claims[run].get(key, ())) for key in keys}
+    kept = []
+    for run in reversed(runs):
+        losses = [
+            f"{best[key].path}, which {_reason(claims[best[key]][key], claim)}"
+            for key, claim in claims[run].items()
+            if best[key] is not run
+        ]
+        rivals = " and ".join(dict.fromkeys(losses))
+        if not (items := {key: item for key, item in run.items.items() if best[key] is run}):
+            reporter.notice(f"Passed over {run.path}: it repeats {rivals}.")
+            continue
+        if losses:
+            reporter.notice(
+                f"Left out {len(losses):,} of the {len(run.items):,} posts of {run.path}: they "
+                f"repeat {rivals}."
+            )
+        kept.append(replace(run, items=items, table=run.table[run.table.item.isin(list(items))]))
+    return kept
 
 
-def _label(run: Run, runs: Sequence[Run]) -> str:
-    namesakes = [other.settings for other in runs if other.model == run.model]
-    differing = {
-        key: run.settings.get(key, "unset")
-        for key in sorted(set().union(*namesakes))
-        if any(other.get(key) != run.settings.get(key) for other in namesakes)
-    }
-    return f"{run.model} ({settings_text(differing)})" if differing else run.model
+def _claims(run: Run, recency: int) -> dict[str, tuple[int, ...]]:
+    """For each item, a number for each of the _REASONS."""
+    epochs = run.table[run.table.no_answer == ""].groupby("item").epoch.nunique().to_dict()
+    metrics = run.table.dropna(subset="value").groupby("item").metric.nunique().to_dict()
+    of_run = run.has_text, run.answered_items, recency
+    return {k: (k in metrics, epochs.get(k, 0), metrics.get(k, 0), *of_run) for k in run.items}
+
+
+def _reason(winner: tuple[int, ...], loser: tuple[int, ...]) -> str:
+    return next(why for why, a, b in zip(_REASONS, winner, loser, strict=True) if a != b)

@@ -2,24 +2,21 @@
 
 from inspect_ai.log import EvalLog, recompute_metrics
 
-from tom_cmv.logs.files import UnusableLogError
-from tom_cmv.logs.kinds import known_kind
-from tom_cmv.logs.places import LogPath
+from tom_cmv.logs.files import LogPath, UnusableLogError
 from tom_cmv.logs.saving import opened
-from tom_cmv.logs.wanted import Wanted
 from tom_cmv.running.hooks import warning_of
+from tom_cmv.running.kind import Kinds, Wanted
 from tom_cmv.support.errors import first_line
 from tom_cmv.support.progress import Reporter
 
 
-def score_log(path: LogPath, wanted: Wanted, reporter: Reporter, label: str) -> None:
+def score_log(path: LogPath, kinds: Kinds, wanted: Wanted, reporter: Reporter, label: str) -> None:
     """Fills in the scores that are missing or have another signature.
 
     A log that needs nothing is not written to. Any other is replaced in one step.
     """
-    with opened(path, reporter) as file:
-        log, scored = file.log, list[str]()
-        kind = known_kind(log, path)
+    with opened(path, kinds, reporter) as file:
+        log, kind, scored = file.log, file.kind, list[str]()
         upgrade = kind.upgrade(log, wanted)
         steps = kind.steps(log, wanted)
         if not upgrade and not steps:
@@ -37,7 +34,7 @@ def score_log(path: LogPath, wanted: Wanted, reporter: Reporter, label: str) -> 
                 kind.update_checks(log)
                 _summarise(log, path)
                 file.save()
-    changes = [upgrade] * bool(upgrade) + [f"scored {', '.join(scored)}"] * bool(scored)
+    changes = filter(None, [upgrade, f"scored {', '.join(scored)}" if scored else ""])
     reporter.notice(f"{path}: {'; '.join(changes)}.")
     if warning := warning_of(log.eval, kind.doubts(log)):
         reporter.notice(warning)

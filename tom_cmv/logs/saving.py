@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from inspect_ai.log import EvalLog, WriteConflictError, write_eval_log
 
-from tom_cmv.logs.files import LogFormat, log_format, read_log
-from tom_cmv.logs.places import LogPath, location
+from tom_cmv.logs.files import LogPath, log_format, read_log
+from tom_cmv.running.kind import Kinds
 from tom_cmv.support.errors import TomCmvError, first_line, root_cause
 from tom_cmv.support.paths import cache_folder
 from tom_cmv.support.progress import Reporter
@@ -24,10 +24,10 @@ class UnsavedLogError(TomCmvError):
 class OpenLog:
     """A log that was read in order to be changed."""
 
-    def __init__(self, path: LogPath) -> None:
+    def __init__(self, path: LogPath, kinds: Kinds) -> None:
         self.path = path
         self._stamp = _stamp_of(path)
-        self.log = read_log(path)
+        self.log, self.kind = read_log(path, kinds)
 
     def check_writable(self) -> None:
         """Shows a read-only folder or a full disk before any work is paid for."""
@@ -42,11 +42,11 @@ class OpenLog:
                 trial.unlink()
 
     def save(self) -> None:
-        write_whole(self.log, self.path, log_format(self.path), self._stamp)
+        write_whole(self.log, self.path, self._stamp)
 
 
 @contextmanager
-def opened(path: LogPath, reporter: Reporter) -> Iterator[OpenLog]:
+def opened(path: LogPath, kinds: Kinds, reporter: Reporter) -> Iterator[OpenLog]:
     """Waits for this user's other commands. Any other writer is noticed when the log is saved."""
     name = hashlib.sha256(str(path.resolve()).encode(errors="replace")).hexdigest()[:24]
     with ExitStack() as stack:
@@ -58,18 +58,18 @@ def opened(path: LogPath, reporter: Reporter) -> Iterator[OpenLog]:
             except Timeout:
                 reporter.notice(f"Waiting for another command that is scoring {path}.")
                 stack.enter_context(lock.acquire())
-        yield OpenLog(path)
+        yield OpenLog(path, kinds)
 
 
-def write_whole(log: EvalLog, path: LogPath, file_format: LogFormat, stamp: object = None) -> None:
+def write_whole(log: EvalLog, path: LogPath, stamp: object = None) -> None:
     """`stamp` is that of the file as it was read, or None for a new file."""
     with _naming_failure(path):
         if not isinstance(path, Path):  # A bucket replaces an object in one step by itself.
-            write_eval_log(log, location(path), file_format, if_match_etag=log.etag)
+            write_eval_log(log, str(path), log_format(path), if_match_etag=log.etag)
             return
         # Inspect would leave half a log under the name that it is given, so it writes elsewhere.
         with tempfile.TemporaryDirectory() as folder:
-            write_eval_log(log, str(written := Path(folder, f"log.{file_format}")))
+            write_eval_log(log, str(written := Path(folder, f"log.{log_format(path)}")))
             content = written.read_bytes()
         with staged(path.resolve(), content) as partial:
             if _stamp_of(path) != stamp:

@@ -1,7 +1,7 @@
 """The scorers that a log's header lists, and each sample's scores under their names."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from inspect_ai.event import ScoreEvent
@@ -44,16 +44,16 @@ def score_key(log: EvalLog, signature: Signature) -> str:
     return next(ours, None) or next(key for key in keys if key not in holders)
 
 
-def signatures_as_sent(log: EvalLog) -> dict[str, str]:
+def signatures_as_sent(samples: Iterable[EvalSample]) -> dict[str, str]:
     """What the log's graders turned out to be sent, under their signatures as asked."""
-    return {d[AS_ASKED]: d["signature"] for d in _details(log) if AS_ASKED in d}
+    return {d[AS_ASKED]: d["signature"] for d in _details(samples) if AS_ASKED in d}
 
 
-def sign_as_sent(log: EvalLog, as_sent: Mapping[str, str]) -> bool:
+def sign_as_sent(samples: Iterable[EvalSample], as_sent: Mapping[str, str]) -> bool:
     """Corrects the scores that were signed before that was known, and says if there were any."""
     wrong = [
         details
-        for details in _details(log)
+        for details in _details(samples)
         if AS_ASKED not in details
         and as_sent.get(str(details["signature"]), details["signature"]) != details["signature"]
     ]
@@ -62,8 +62,8 @@ def sign_as_sent(log: EvalLog, as_sent: Mapping[str, str]) -> bool:
     return bool(wrong)
 
 
-def _details(log: EvalLog) -> list[dict[str, Any]]:
-    scores = (score for sample in log.samples or [] for score in (sample.scores or {}).values())
+def _details(samples: Iterable[EvalSample]) -> list[dict[str, Any]]:
+    scores = (score for sample in samples for score in (sample.scores or {}).values())
     return [score.metadata for score in scores if score.metadata and "signature" in score.metadata]
 
 

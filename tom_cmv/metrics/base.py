@@ -8,15 +8,9 @@ from tom_cmv.metrics.signature import Signature
 from tom_cmv.support.workload import Workload
 
 
-class PostText(NamedTuple):
-    title: str = ""
-    body: str = ""
-
-
-class Pair(NamedTuple):
+class TextPair(NamedTuple):
     reply: str
     reference: str
-    post: PostText = PostText()
 
 
 class PairScore(NamedTuple):
@@ -42,14 +36,13 @@ class Metric(ABC):
     is_default: ClassVar[bool] = False
     meaning: ClassVar[str] = ""  # The report explains the metric with this.
     caveat: ClassVar[str] = ""  # It is shown wherever the score is explained.
-    reads_post: ClassVar[bool] = False
 
     @abstractmethod
     def settings(self) -> dict[str, object]:
         """Everything else that its values depend on."""
 
     @abstractmethod
-    def score_pairs(self, pairs: Sequence[Pair]) -> list[PairScore]:
+    def score_pairs(self, pairs: Sequence[TextPair]) -> list[PairScore]:
         """A score for each pair, from that pair's texts alone. No text is blank."""
 
     @classmethod
@@ -58,7 +51,7 @@ class Metric(ABC):
         return None
 
     @classmethod
-    def costs(cls, pairs: Sequence[Pair], *options: Any) -> Costs:
+    def costs(cls, pairs: Sequence[TextPair], *options: Any) -> Costs:
         """How long scoring should take. A metric with no model takes no time worth counting."""
         return Costs({}, {})
 
@@ -67,7 +60,7 @@ class Metric(ABC):
         return Signature.of(self.name, **self.settings(), v=self.version)
 
 
-def texts_of(pairs: Sequence[Pair]) -> set[str]:
+def texts_of(pairs: Sequence[TextPair]) -> set[str]:
     return {text for pair in pairs for text in (pair.reply, pair.reference)}
 
 

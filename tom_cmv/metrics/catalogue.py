@@ -16,7 +16,7 @@ MetricNames = str | Sequence[str] | None
 METRICS: dict[str, type[Metric]] = subclasses_in(definitions, Metric)
 DEFAULT_METRICS = tuple(name for name, metric in METRICS.items() if metric.is_default)
 OPTIONS = {name: metric.options for name, metric in METRICS.items()}
-NEED_A_GRADER = ("same_point", "reasoning_correctness")  # They are defined in replies/judge.
+NEED_A_GRADER = ("same_point", "reasoning_correctness")  # kinds/five_replies defines them.
 _SHARED_OPTIONS = ("device", "fast")
 
 _loading = threading.Lock()
@@ -87,6 +87,8 @@ def metric_names(names: MetricNames, known: Collection[str] = METRICS) -> Sequen
         return DEFAULT_METRICS
     typed = names if isinstance(names, list | tuple) else str(names).split(",")
     chosen = list(dict.fromkeys(filter(None, (str(name).strip().lower() for name in typed))))
+    if "beyond_post" in chosen:
+        raise ArgumentError("beyond_post was removed, since people disagree with it. Leave it out.")
     unknown = [name for name in chosen if name not in known]
     if unknown and unknown[0] in NEED_A_GRADER:
         raise ArgumentError(

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from tom_cmv.metrics.base import Costs, Metric, Pair, PairScore
+from tom_cmv.metrics.base import Costs, Metric, PairScore, TextPair
 from tom_cmv.metrics.encoder import Encoder, EncoderPlan, Encoding
 from tom_cmv.support.workload import Workload
 
@@ -35,12 +35,12 @@ class EncoderMetric(Metric):
         return cls.plan(*options).workload
 
     @classmethod
-    def costs(cls, pairs: Sequence[Pair], *options: Any) -> Costs:
+    def costs(cls, pairs: Sequence[TextPair], *options: Any) -> Costs:
         plan, comparing = cls.plan(*options), len(pairs) * cls.seconds_to_compare
         replies = plan.costs({pair.reply for pair in pairs})
         return Costs({**replies, cls: comparing}, plan.costs({pair.reference for pair in pairs}))
 
-    def score_pairs(self, pairs: Sequence[Pair]) -> list[PairScore]:
+    def score_pairs(self, pairs: Sequence[TextPair]) -> list[PairScore]:
         encoded = self.encoder.encode([p.reply for p in pairs], [p.reference for p in pairs])
         return [
             PairScore(self.compare(a, b), a.truncated, b.truncated)

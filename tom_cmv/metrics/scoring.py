@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from tom_cmv.metrics.base import Metric, Pair, PairScore, PostText
+from tom_cmv.metrics.base import Metric, PairScore, TextPair
 from tom_cmv.metrics.catalogue import METRICS, MetricNames, arguments_of, select_metrics
 from tom_cmv.support.errors import ArgumentError
 from tom_cmv.support.text import well_formed
@@ -22,7 +22,6 @@ _scoring = threading.Lock()
 class Case(NamedTuple):
     replies: Sequence[str]
     references: Sequence[str]
-    post: PostText = PostText()
 
 
 @dataclass(frozen=True)
@@ -38,9 +37,6 @@ def score(
     replies: Iterable[str],
     references: Iterable[str],
     metrics: MetricNames = None,
-    *,
-    title: str | None = None,
-    body: str | None = None,
     **options: Any,
 ) -> dict[str, MetricResult]:
     """Scores replies against references, max-mapped.
@@ -48,47 +44,28 @@ def score(
     Args:
         replies: The texts to score. A blank one scores 0, and so does an empty list.
         references: The texts to score them against.
-        metrics: Names of metrics. By default rouge_l, bertscore, moverscore, bleurt if its
-            checkpoint can be had, and beyond_post if the title and body are given.
-        title: The post's title, which only beyond_post reads.
-        body: The post's body, which only beyond_post reads.
+        metrics: Names of metrics. By default rouge_l, bertscore, moverscore, and bleurt if its
+            checkpoint can be had.
         **options: device, fast, bleurt_checkpoint, bertscore_f1_model, bertscore_f1_layer.
 
     Returns:
         For each metric, a result with `value`, `matrix` and `signature`.
     """
-    case = _case(replies, references, title, body)
-    return {name: results[0] for name, results in _score_cases([case], metrics, options).items()}
+    results = score_examples([replies], [references], metrics, **options)
+    return {name: result for name, (result,) in results.items()}
 
 
 def score_examples(
     replies: Sequence[Iterable[str]],
     references: Sequence[Iterable[str]],
     metrics: MetricNames = None,
-    titles: Sequence[str | None] | None = None,
-    bodies: Sequence[str | None] | None = None,
     **options: Any,
 ) -> dict[str, list[MetricResult]]:
     """`score`, for lists with an entry for each example."""
-    posts = [[None] * len(replies) if texts is None else texts for texts in (titles, bodies)]
-    if not replies or any(isinstance(texts, str) or len(texts) != len(replies) for texts in posts):
-        raise ArgumentError("Give at least one example, and titles and bodies for all or none.")
-    cases = [_case(*example) for example in zip(replies, references, *posts, strict=True)]
-    return _score_cases(cases, metrics, options)
-
-
-def _case(
-    replies: Iterable[str], references: Iterable[str], title: str | None, body: str | None
-) -> Case:
-    post = PostText(title, body) if isinstance(title, str) and isinstance(body, str) else PostText()
-    case = Case(_texts(replies, "replies"), _texts(references, "references"), post)
-    _check_references(case.references)
-    return case
-
-
-def _score_cases(
-    cases: Sequence[Case], metrics: MetricNames, options: dict[str, Any]
-) -> dict[str, list[MetricResult]]:
+    examples = zip(replies, references, strict=True)
+    if not (cases := [Case(_texts(a, "replies"), _texts(b, "references")) for a, b in examples]):
+        raise ArgumentError("Give at least one example.")
+    _check_references(cases)
     selection = select_metrics(metrics, options)
     for name, reason in selection.left_out.items():
         warnings.warn(f"Scoring without {name}. {reason}", stacklevel=3)
@@ -96,16 +73,12 @@ def _score_cases(
     return {
         metric.name: [result for batch in batches for result in score_batch(metric, batch)]
         for metric in selection.metrics
-        if metrics is not None or any(_can_score(metric, case) for case in cases)
     }
 
 
 def score_batch(metric: Metric, cases: Sequence[Case]) -> list[MetricResult]:
     """Scores many posts at once. A pair that occurs twice is scored once."""
-    for case in cases:
-        _check_references(case.references)
-        if not _can_score(metric, case):
-            raise ArgumentError(f"{metric.name} needs the post. Give its title and its body.")
+    _check_references(cases)
     grids = [_pairs_of(case) for case in cases]
     pairs = list(dict.fromkeys(p for grid in grids for row in grid for p in row if p.reply.strip()))
     with _scoring:
@@ -129,14 +102,9 @@ def expected_seconds(
     return sum(every_time.values()), sum(ChainMap(*(cost.once for cost in costs)).values())
 
 
-def _can_score(metric: Metric, case: Case) -> bool:
-    return not metric.reads_post or any(map(str.strip, case.post))
-
-
-def _pairs_of(case: Case) -> list[list[Pair]]:
-    post = PostText(*map(well_formed, case.post))
+def _pairs_of(case: Case) -> list[list[TextPair]]:
     references = [well_formed(reference) for reference in case.references]
-    return [[Pair(well_formed(reply), ref, post) for ref in references] for reply in case.replies]
+    return [[TextPair(well_formed(reply), ref) for ref in references] for reply in case.replies]
 
 
 def _max_mapped(grid: list[list[PairScore]], metric: Metric) -> MetricResult:
@@ -162,6 +130,6 @@ def _texts(texts: Iterable[str], name: str) -> list[str]:
     return listed
 
 
-def _check_references(references: Sequence[str]) -> None:
-    if not references or not all(reference.strip() for reference in references):
+def _check_references(cases: Sequence[Case]) -> None:
+    if not all(case.references and all(map(str.strip, case.references)) for case in cases):
         raise ArgumentError("Scoring needs at least one reference, and none may be blank.")

@@ -2,15 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
 
 from tom_cmv.states.emotion import SENTIMENT_OF, SENTIMENTS
 from tom_cmv.states.intent import OUT_OF_SCOPE
+from tom_cmv.states.reader import MentalStates
 from tom_cmv.support.errors import TomCmvError
 
 States = Mapping[str, Any]  # The keys are the corpus's state columns.
+STATES = [state.name for state in fields(MentalStates)]
 TAKE_INTO_ACCOUNT = "Take the poster's state of mind into account."
 
 
@@ -72,6 +74,20 @@ class Condition:
     needs_other_post: bool = False
     asks_for_states: bool = False  # The model states them itself, before its answer.
     definition: Mapping[str, Any] | None = None  # A condition made from files records them here.
+    # The prompt shows these in place of the item's own. The scorers still see the whole item.
+    replaces: Mapping[str, str] = field(default_factory=dict)
+
+
+class Contrast(NamedTuple):
+    """A condition that the report sets against others, beside setting each against baseline."""
+
+    condition: str
+    against: Sequence[str]
+    family: str  # Its tests are corrected together, and results.json lists them under this name.
+    title: str
+    meaning: str
+    claim: str = ""  # The first screen says whether this holds,
+    deciding: Sequence[str] = ()  # which it does if the condition beats all of these.
 
 
 def digest_of_definition(definition: Mapping[str, Any]) -> str:
@@ -119,6 +135,39 @@ FROM_STATES_FILE = {
 OUR_NAMES = [*CONDITIONS, *FROM_STATES_FILE]
 CONTROLS = [name for name, condition in CONDITIONS.items() if condition.is_control]
 PAPER_CONDITIONS = [name for name in CONDITIONS if name not in CONTROLS]
+MEANINGS = {name: condition.meaning for name, condition in CONDITIONS.items()} | {
+    "described": "holds a model's account of what the poster believes, wants and feels",
+    "summary": "holds a plain summary of the post",
+}
+CONTRASTS = (
+    Contrast(
+        "combined",
+        against=CONTROLS,
+        family="controls",
+        title="Controls",
+        meaning="A gain may come from a longer prompt, or from repeating the post's words. placebo "
+        "is the combined prompt with another post's states; keywords gives the same phrases as "
+        "combined and names no mental state; in self_inferred the model states them itself. Only "
+        "a lead over both placebo and keywords speaks for the states themselves.",
+    ),
+    Contrast(
+        "described",
+        against=("baseline", "combined", "summary"),
+        family="described",
+        title="Does knowing the mind help?",
+        meaning="Under described, the prompt holds a model's account of what the poster believes, "
+        "wants and feels, and of what would change their mind. Under summary, it holds a plain "
+        "summary of the same length. Only a lead over both baseline and summary speaks for "
+        "knowing the mind.",
+        claim="knowing the poster's mind helped beyond hearing the post twice",
+        deciding=("baseline", "summary"),
+    ),
+)
+
+
+def plain_name_of(condition: str) -> str:
+    """Conditions that were made from different files carry a digest after their name."""
+    return condition.partition(" #")[0]
 
 
 def asks_for_states(name: str | None) -> bool:

@@ -4,28 +4,28 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from tom_cmv.prompts.conditions import (
     CONDITIONS,
     FROM_STATES_FILE,
     OUR_NAMES,
+    STATES,
     Condition,
     States,
 )
 from tom_cmv.prompts.state_table import StateTable, read_state_table
 from tom_cmv.prompts.template import read_text
-from tom_cmv.states.reader import MentalStates
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.paths import user_path
+from tom_cmv.support.text import some_of
 from tom_cmv.tabular.names import plain_name
 
-IDS_SHOWN = 10
 # Ratings call the human replies "people", and a pair's prompt has an id that starts with "pair".
 _TAKEN = (*OUR_NAMES, "custom", "people", "pair")
 _FIELD = re.compile(r"\{([^{}\"\n]+)\}")  # A JSON example has quotes, and stays text.
 _OUR_COLUMNS = set(map(plain_name, _FIELD.findall("".join(FROM_STATES_FILE.values()))))
-_CORPUS_COLUMNS = {plain_name(field.name): field.name for field in fields(MentalStates)}
+_CORPUS_COLUMNS = {plain_name(name): name for name in STATES}
 
 
 @dataclass(frozen=True)
@@ -97,11 +97,9 @@ def _from_block(request: ConditionRequest, block: str, posts: Mapping[str, State
         for key, row in rows.items()
         if row and not (any(row.values()) and all(row[column] for column in needed))
     ]:
-        more = f" and {len(missing) - IDS_SHOWN:,} more" if len(missing) > IDS_SHOWN else ""
         fix = "Fill every cell of theirs, as `tom-cmv states` does" if needed else "Add their rows"
         raise TomCmvError(
-            f"{path} lacks {len(missing):,} of the corpus's posts: {', '.join(missing[:IDS_SHOWN])}"
-            f"{more}. {fix}."
+            f"{path} lacks {len(missing):,} of the corpus's posts: {some_of(missing)}. {fix}."
         )
     values = {
         key: {c: rows[key][c] if c in from_table else _as_text(post[known[c]]) for c in used}

@@ -1,10 +1,40 @@
-"""Puts our prompt into a conversation that a user's earlier solvers may have shaped."""
+"""A sample's prompts, and their place in a conversation that a user's solvers may have shaped."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from inspect_ai.model import ChatMessage
 
+from tom_cmv.prompts.conditions import CONDITIONS
+from tom_cmv.prompts.samples import no_states
+from tom_cmv.prompts.template import Template
+from tom_cmv.running.kind import Kind
 from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.notices import notify_once
+
+
+def prompts_for(kind: Kind, name: str, template: Template, metadata: dict[str, Any]) -> list[str]:
+    """One for each call. It notes in the sample's metadata what it is asked under."""
+    condition = CONDITIONS.get(name)
+    try:
+        block = condition.block(metadata) if condition else metadata["block"]
+    except KeyError as error:
+        raise TomCmvError(
+            f"The {name} solver needs {error} in each sample's metadata. "
+            "Use it with a tom-cmv task."
+        ) from error
+    if condition and condition.needs_states and metadata.get("sentiment") == "":
+        raise no_states(name)
+    # After --solver, the log's header still shows the task's condition and template.
+    for key, value in {"condition": name, "template_hash": template.hash}.items():
+        if metadata.get(f"task_{key}", value) != value:
+            notify_once(
+                f"This solver's {key} is not the task's. The log's header names the task's; "
+                f"each sample and score records the one that ran ({value[:12]})."
+            )
+        metadata[key] = value
+    shown = {**metadata, **(condition.replaces if condition else {})}
+    return [template.render(block, fields) for fields in kind.calls(shown)]
 
 
 def with_prompt(messages: Sequence[ChatMessage], post: str, prompt: str) -> list[ChatMessage]:

@@ -3,30 +3,43 @@
 A sample carries enough to be scored again without the corpus.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.solver import Solver
 
-from tom_cmv.corpus.manifest import PLACEBO_BY_TABLE
-from tom_cmv.corpus.store import Corpus
-from tom_cmv.prompts.conditions import CONDITIONS, Condition, States, digest_of_definition
+from tom_cmv.corpus.manifest import PLACEBO_BY_TABLE, Manifest
+from tom_cmv.corpus.store import Corpus, TableName
+from tom_cmv.prompts.conditions import STATES, Condition, States, digest_of_definition
 from tom_cmv.prompts.custom import ConditionRequest
 from tom_cmv.prompts.shuffle import other_posts
-from tom_cmv.prompts.template import FIVE_REPLIES, TWO_REPLIES, Template, load_template
+from tom_cmv.prompts.template import Template, load_template
+from tom_cmv.running.admission import MAX_SAMPLES
+from tom_cmv.running.hooks import watch
+from tom_cmv.running.kind import Kind
+from tom_cmv.running.metadata import log_metadata
 from tom_cmv.running.order import in_fixed_order, order_name
-from tom_cmv.states.reader import MentalStates
+from tom_cmv.running.other_solvers import resume
+from tom_cmv.running.settings import model_being_evaluated, task_config
 from tom_cmv.support.errors import TomCmvError
-from tom_cmv.support.notices import notify_once
 
 _IDENTITY = ("name", "text_hash", "states_hash", "model_written")
+_WITHOUT = {
+    "posts": "has only pairs, and no post with five usable replies. Run changed_view on it, or "
+    "build a corpus from whole threads.",
+    "pairs": "has no pairs. Build it again with `tom-cmv build`, from the archive, from whole "
+    "threads or from a pair file.",
+}
 
 
 @dataclass(frozen=True)
 class Questions:
     """All that a task asks. Making it shows whatever is wrong with the user's input."""
 
+    kind: Kind
     condition: Condition
     template: Template
     corpus: dict[str, Any]  # Its hashes are those of the table that is asked about.
@@ -37,6 +50,7 @@ class Questions:
         """What a log's header says about them."""
         definition = self.condition.definition
         return {
+            **log_metadata(self.kind.name),
             "condition": self.condition.name,
             **({"condition_definition": definition} if definition else {}),
             "template_hash": self.template.hash,
@@ -44,123 +58,59 @@ class Questions:
             "corpus": self.corpus,
         }
 
+    def task(self, checks: Sequence[Solver] = (), **parts: Any) -> Task:
+        """`parts` are Inspect's: the solver, the scorers and so on. `checks` run before them."""
+        watch(self.kind)
+        return Task(
+            dataset=self.dataset,
+            setup=[*checks, resume()],
+            config=task_config(model_being_evaluated()),
+            max_samples=MAX_SAMPLES,
+            version=self.kind.version,
+            metadata=self.metadata | parts.pop("metadata", {}),
+            **parts,
+        )
 
-def about_posts(
-    corpus: Corpus, request: ConditionRequest, template_file: str | None, task_version: int
+
+def questions_of(
+    kind: Kind, corpus: Corpus, request: ConditionRequest, template_file: str | None
 ) -> Questions:
-    template = load_template(template_file, request.name, FIVE_REPLIES)
-    if not corpus.posts:
-        raise TomCmvError(
-            f"The corpus {corpus.manifest.name} has only pairs, and no post with five usable "
-            "replies. Run changed_view on it, or build a corpus from whole threads."
+    template = load_template(template_file, request.name, kind)
+    if not (rows := getattr(corpus, kind.table)):
+        raise TomCmvError(f"The corpus {corpus.manifest.name} {_WITHOUT[kind.table]}")
+    posts, post_ids = posts_of(corpus), sorted({getattr(row, "post_id", row.id) for row in rows})
+    condition = request.load({post_id: posts[post_id] for post_id in post_ids})
+    if condition.needs_states and corpus.add_states:
+        return questions_of(
+            kind, replace(corpus.add_states(), add_states=None), request, template_file
         )
-    corpus = _with_states_if_needed(corpus, request, [post.id for post in corpus.posts])
-    samples = [
-        Sample(
-            id=post.id,
-            input=f"{post.title}\n\n{post.body}",
-            target=post.references,
-            metadata={k: v for k, v in vars(post).items() if k not in ("id", "references")},
-        )
-        for post in corpus.posts
-    ]
-    return _questions(corpus, _summary(corpus), samples, request, template, task_version)
-
-
-def about_pairs(
-    corpus: Corpus, request: ConditionRequest, template_file: str | None, task_version: int
-) -> Questions:
-    template = load_template(template_file, request.name, TWO_REPLIES)
-    if not corpus.pairs:
-        raise TomCmvError(
-            f"The corpus {corpus.manifest.name} has no pairs. Build it again with `tom-cmv build`, "
-            "from the archive, from whole threads or from a pair file."
-        )
-    corpus = _with_states_if_needed(corpus, request, [pair.post_id for pair in corpus.pairs])
-    manifest = corpus.manifest
-    samples = [
-        Sample(
-            id=pair.id,
-            input=f"{pair.title}\n\n{pair.body}",
-            target=pair.winner_id,
-            metadata={key: value for key, value in vars(pair).items() if key != "id"},
-        )
-        for pair in corpus.pairs
-    ]
-    hashes = {"text_hash": manifest.pairs_hash, "states_hash": manifest.pairs_states_hash}
-    return _questions(corpus, _summary(corpus) | hashes, samples, request, template, task_version)
-
-
-def begin(condition: str, template: Template, metadata: dict[str, Any]) -> str:
-    """Notes in a sample's metadata what it is asked under, and gives the condition's block."""
-    try:
-        block = (
-            CONDITIONS[condition].block(metadata) if condition in CONDITIONS else metadata["block"]
-        )
-    except KeyError as error:
-        raise TomCmvError(
-            f"The {condition} solver needs {error} in each sample's metadata. "
-            "Use it with a tom-cmv task."
-        ) from error
-    if (
-        condition in CONDITIONS
-        and CONDITIONS[condition].needs_states
-        and metadata.get("sentiment") == ""
-    ):
-        raise _no_states(condition)
-    # After --solver, the log's header still shows the task's condition and template.
-    for key, value in {"condition": condition, "template_hash": template.hash}.items():
-        if metadata.get(f"task_{key}", value) != value:
-            notify_once(
-                f"This solver's {key} is not the task's. The log's header names the task's; "
-                f"each sample and score records the one that ran ({value[:12]})."
-            )
-        metadata[key] = value
-    return str(block)
-
-
-def _with_states_if_needed(corpus: Corpus, request: ConditionRequest, ids: list[str]) -> Corpus:
-    if corpus.add_states is None:
-        return corpus
-    posts = posts_of(corpus)
-    needs_states = request.load({post_id: posts[post_id] for post_id in ids}).needs_states
-    return corpus.add_states() if needs_states else corpus
-
-
-def _questions(
-    corpus: Corpus,
-    summary: dict[str, Any],
-    samples: list[Sample],
-    request: ConditionRequest,
-    template: Template,
-    task_version: int,
-) -> Questions:
-    posts, samples = posts_of(corpus), in_fixed_order(samples)
-    post_ids = [str((sample.metadata or {}).get("post_id", sample.id)) for sample in samples]
-    placebos = _placebo_states(corpus, post_ids)
-    condition = request.load({post_id: posts[post_id] for post_id in sorted(post_ids)})
     if condition.needs_states and not corpus.manifest.has_states:
-        raise _no_states(condition.name)
+        raise no_states(condition.name)
+    placebos = _placebo_states(corpus, post_ids)
     if condition.needs_other_post and not placebos.keys() >= set(post_ids):
         raise TomCmvError(
             f"{condition.name} needs another post's states. Use a corpus of two posts or more."
         )
+    summary = _summary(corpus.manifest, kind.table)
     shared = {
         "corpus": {key: summary[key] for key in _IDENTITY},
         "task_condition": condition.name,
         "task_template_hash": template.hash,
-        "task_version": task_version,
+        "task_version": kind.version,
     }
-    digest = digest_of_definition(condition.definition or {})
-    for sample, post_id in zip(samples, post_ids, strict=True):
-        sample.metadata = {**(sample.metadata or {}), **placebos.get(post_id, {}), **shared}
+    digest, samples = digest_of_definition(condition.definition or {}), []
+    for row in rows:
+        post_id, text = getattr(row, "post_id", row.id), f"{row.title}\n\n{row.body}"
+        about = {key: value for key, value in vars(row).items() if key not in ("id", "references")}
+        about |= {**placebos.get(post_id, {}), **shared}
         if condition.definition:
-            block = condition.block(posts[post_id])
-            sample.metadata |= {"block": block, "condition_digest": digest}
-    return Questions(condition, template, summary, MemoryDataset(samples, dataset_name(corpus)))
+            about |= {"block": condition.block(posts[post_id]), "condition_digest": digest}
+        samples.append(Sample(text, id=row.id, target=getattr(row, kind.target), metadata=about))
+    dataset = MemoryDataset(in_fixed_order(samples), dataset_name(corpus))
+    return Questions(kind, condition, template, summary, dataset)
 
 
-def _no_states(condition: str) -> TomCmvError:
+def no_states(condition: str) -> TomCmvError:
     return TomCmvError(
         f"{condition} needs the posters' mental states, and this corpus was built without them. "
         "Add them with `tom-cmv build CORPUS --out CORPUS`."
@@ -174,7 +124,7 @@ def posts_of(corpus: Corpus) -> dict[str, States]:
 
 
 def dataset_name(corpus: Corpus) -> str:
-    return corpus.manifest.name + " (model-written)" * corpus.manifest.model_written
+    return corpus.manifest.name + (" (model-written)" if corpus.manifest.model_written else "")
 
 
 def _placebo_states(corpus: Corpus, table: list[str]) -> dict[str, Mapping[str, Any]]:
@@ -185,14 +135,13 @@ def _placebo_states(corpus: Corpus, table: list[str]) -> dict[str, Mapping[str, 
         dealt = other_posts(set(table))
     else:
         dealt = other_posts(posts) | other_posts(post.id for post in corpus.posts)
-    columns = ["id", *(field.name for field in fields(MentalStates))]
     return {
-        post_id: {"placebo_states": {column: posts[other][column] for column in columns}}
+        post_id: {"placebo_states": {column: posts[other][column] for column in ("id", *STATES)}}
         for post_id, other in dealt.items()
     }
 
 
-def _summary(corpus: Corpus) -> dict[str, Any]:
-    return corpus.manifest.model_dump(
-        include={*_IDENTITY, "source", "window", "rules", "classifiers"}
-    )
+def _summary(manifest: Manifest, table: TableName) -> dict[str, Any]:
+    summary = manifest.model_dump(include={*_IDENTITY, "source", "window", "rules", "classifiers"})
+    of_pairs = {"text_hash": manifest.pairs_hash, "states_hash": manifest.pairs_states_hash}
+    return summary | of_pairs if table == "pairs" else summary

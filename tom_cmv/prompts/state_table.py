@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.text import well_formed
-from tom_cmv.tabular.containers import refusing_broken, streams_in
-from tom_cmv.tabular.damage import FileHealth
 from tom_cmv.tabular.names import plain_name
-from tom_cmv.tabular.records import records_in
+from tom_cmv.tabular.records import whole_records
 from tom_cmv.tabular.table_rows import Row
 
 _ID_COLUMNS = ("id", "postid")
@@ -25,13 +24,8 @@ def read_state_table(path: Path) -> StateTable:
     if not path.is_file():
         raise TomCmvError(f"There is no file of states at {path}. Check the path.")
     table = StateTable({}, {})
-    with refusing_broken(str(path)), path.open("rb") as file:
-        for stream in streams_in(str(path), file):
-            health = FileHealth(stream.name)
-            for place, record in records_in(stream, _header_cells, health):
-                _add(table, record, f"{stream.name}, {place}")
-            if health.damage.places:
-                raise TomCmvError(f"Cannot read {stream.name}, {health.damage.places[0]}. Mend it.")
+    for place, record in whole_records(path, _header_cells):
+        _add(table, record, place)
     if not table.rows:
         raise TomCmvError(f"{path} holds no states. It needs an id column and at least one more.")
     return table
@@ -43,9 +37,7 @@ def _header_cells(row: Row) -> int:
     return len(names) if any(name in _ID_COLUMNS for name in names) else 0
 
 
-def _add(table: StateTable, record: object, place: str) -> None:
-    if not isinstance(record, dict):
-        raise TomCmvError(f"Cannot read {place} as a row ({str(record)[:80]}). Mend it.")
+def _add(table: StateTable, record: dict[Any, Any], place: str) -> None:
     row = {plain_name(key): _text(value) for key, value in record.items() if plain_name(key)}
     post_id = next((row[key] for key in _ID_COLUMNS if row.get(key)), "").removeprefix("t3_")
     if not post_id:

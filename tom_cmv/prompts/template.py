@@ -6,8 +6,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from tom_cmv.running.kind import Kind
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.paths import user_path
 from tom_cmv.support.text import text_stream
@@ -18,17 +19,6 @@ _PLACEHOLDER = re.compile(
     r"(?<!\{)\{+[\w .!:\[\]-]*\}+|\{(?:title|body|mental_states|reply_[ab])\b"
 )
 _CLOSING_TAG = re.compile(r"<\s*/\s*(post|reply_[ab])\s*>", re.I)
-
-
-class Form(NamedTuple):
-    """A task's default template, and the placeholders that it adds, which a template must use."""
-
-    default: Path
-    required: tuple[str, ...] = ()
-
-
-FIVE_REPLIES = Form(Path(__file__).with_name("prompt.txt"))
-TWO_REPLIES = Form(Path(__file__).with_name("pair_prompt.txt"), ("{reply_a}", "{reply_b}"))
 
 
 @dataclass(frozen=True)
@@ -82,12 +72,12 @@ def read_text(typed: str | Path, what: str) -> str:
     return "\n".join(line.rstrip() for line in text.split("\n")).strip()
 
 
-def load_template(typed: str | Path | None, condition: str, form: Form = FIVE_REPLIES) -> Template:
-    path = form.default if typed is None else user_path(str(typed))
+def load_template(typed: str | Path | None, condition: str, kind: Kind) -> Template:
+    path = kind.template if typed is None else user_path(str(typed))
     text = read_text(path, "template")
     used, known = (
         _PLACEHOLDER.findall(text),
-        ("{title}", "{body}", "{mental_states}", *form.required),
+        ("{title}", "{body}", "{mental_states}", *kind.placeholders),
     )
     if wrong := [name for name in used if name not in known]:
         raise TomCmvError(
@@ -95,7 +85,7 @@ def load_template(typed: str | Path | None, condition: str, form: Form = FIVE_RE
         )
     if "{title}" not in used and "{body}" not in used:
         raise TomCmvError(f"The template {path} never shows the post. Add {{title}} and {{body}}.")
-    if missing := [name for name in form.required if name not in used]:
+    if missing := [name for name in kind.placeholders if name not in used]:
         raise TomCmvError(f"The template {path} has no {missing[0]}. Add it.")
     if condition != "baseline" and "{mental_states}" not in used:
         raise TomCmvError(

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tom_cmv.logs.studies import Cell, Study
+from tom_cmv.logs.table import Cell, Study
 from tom_cmv.prompts.conditions import OUR_NAMES
 from tom_cmv.prompts.shuffle import seeded_order
+from tom_cmv.ratings.criterion import CRITERION
 from tom_cmv.ratings.dealing import RATERS_PER_REPLY, deal
 from tom_cmv.ratings.plan import (
     CODE_LENGTH,
@@ -21,8 +22,6 @@ from tom_cmv.ratings.plan import (
     Plan,
     RatedPost,
 )
-from tom_cmv.replies import task as five_replies
-from tom_cmv.replies.judge.criterion import CRITERION
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import well_formed
@@ -54,7 +53,7 @@ def rater_names(typed: str) -> list[str]:
 
 
 def draw_plan(studies: Sequence[Study], wishes: Wishes, reporter: Reporter) -> Plan:
-    studies = [study for study in studies if study.kind == five_replies.KIND]
+    studies = [study for study in studies if study.kind.is_rated]
     if not studies:
         raise TomCmvError("These logs have no replies to rate. Name logs of the five-replies task.")
     if len(studies) > 1:
@@ -66,7 +65,7 @@ def draw_plan(studies: Sequence[Study], wishes: Wishes, reporter: Reporter) -> P
     (study,) = studies
     conditions = _conditions(study, wishes, reporter)
     cells = [cell for cell in study.cells if cell.condition in conditions]
-    replies = {cell: _first_replies(cell) for cell in cells}
+    replies = {cell: _first_replies(study, cell) for cell in cells}
     shared = set.intersection(*(set(by_post) for by_post in replies.values()))
     if len(shared) < wishes.posts:
         reporter.notice(f"The logs have {len(shared):,} posts in common, so the plan takes all.")
@@ -75,7 +74,7 @@ def draw_plan(studies: Sequence[Study], wishes: Wishes, reporter: Reporter) -> P
     if not any(texts for *_, texts in sources):
         raise TomCmvError("No post that the logs share has a reply to rate. Name other logs.")
     if wishes.humans:
-        sources += [(PEOPLE, PEOPLE, key, study.posts[key]["references"]) for key in drawn]
+        sources += [(PEOPLE, PEOPLE, key, study.items[key]["references"]) for key in drawn]
     items = [
         Item(model=model, condition=condition, post_id=key, number=number, text=well_formed(text))
         for model, condition, key, texts in sources
@@ -88,7 +87,7 @@ def draw_plan(studies: Sequence[Study], wishes: Wishes, reporter: Reporter) -> P
         "criterion": CRITERION,
         "corpus": {key: study.corpus[key] for key in ("name", "text_hash", "model_written")},
         "template_hash": study.runs[0].template_hash,
-        "posts": {key: RatedPost.model_validate(study.posts[key]) for key in drawn},
+        "posts": {key: RatedPost.model_validate(study.items[key]) for key in drawn},
         "items": items,
         "without_replies": [source[:3] for source in sources if not source[3]],
     }
@@ -119,15 +118,15 @@ def _conditions(study: Study, wishes: Wishes, reporter: Reporter) -> list[str]:
         raise TomCmvError(
             f"This plan needs at least {needed} raters, not {len(wishes.raters)}: two for each "
             f"condition ({', '.join(chosen)}), since nobody may see a post under two. Name more "
-            f"raters{', or fewer --conditions' * (len(chosen) > 1)}."
+            f"raters{', or fewer --conditions' if len(chosen) > 1 else ''}."
         )
     return chosen
 
 
-def _first_replies(cell: Cell) -> dict[str, list[str]]:
+def _first_replies(study: Study, cell: Cell) -> dict[str, list[str]]:
     """Each post's replies, from its first epoch that did not fail."""
-    latest_first = sorted(cell.completions, key=lambda completion: -completion.epoch)
-    return {c.post_id: c.replies for c in latest_first if not c.failed}
+    latest_first = study.answers[cell].query("no_answer == ''").sort_values("epoch")[::-1]
+    return dict(zip(latest_first.item, latest_first.outputs, strict=True))
 
 
 def _new_code(secret: str, used: set[str]) -> str:

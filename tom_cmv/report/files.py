@@ -6,12 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tom_cmv.logs import score_files
+from tom_cmv.logs.score_writing import FILE_NAME, score_file_text
+from tom_cmv.report.blocks import Plot
 from tom_cmv.report.chapters import Chapter
-from tom_cmv.report.document import Plot
-from tom_cmv.report.measures import ACCURACY
 from tom_cmv.report.page import page
+from tom_cmv.report.plots import drawn
 from tom_cmv.report.text_formats import as_csv, latex, markdown
+from tom_cmv.running.kind import Kind, Kinds
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.paths import make_folder
 from tom_cmv.support.text import well_formed
@@ -20,7 +21,7 @@ from tom_cmv.support.whole_files import replace_all, staged
 FORMAT_NAME = "tom-cmv results"
 FORMAT_VERSION = 1
 PAGE, RESULTS = "report.html", "results.json"
-_TABLES = ("results.csv", "comparisons.csv", score_files.FILE_NAME, "tables.md", "tables.tex")
+_TABLES = ("results.csv", "comparisons.csv", FILE_NAME, "tables.md", "tables.tex")
 
 
 def prepare_folder(folder: Path) -> None:
@@ -39,9 +40,15 @@ def prepare_folder(folder: Path) -> None:
         raise _cannot_write(folder, error) from error
 
 
-def write_report(folder: Path, chapters: Sequence[Chapter], notices: Sequence[str]) -> None:
+def write_report(
+    folder: Path, chapters: Sequence[Chapter], kinds: Kinds, notices: Sequence[str]
+) -> None:
     studies = [_data(chapter) for chapter in chapters]
-    scores = [row for number, study in enumerate(studies, 1) for row in _score_rows(number, study)]
+    scores = [
+        {"study": number, **row}
+        for number, study in enumerate(studies, 1)
+        for row in _score_rows(study, kinds[study["kind"]])
+    ]
     comparisons = [
         {"study": number, **_flat(row)}
         for number, study in enumerate(studies, 1)
@@ -50,16 +57,17 @@ def write_report(folder: Path, chapters: Sequence[Chapter], notices: Sequence[st
     tables = (
         as_csv(scores),
         as_csv(comparisons),
-        score_files.score_file_text(run for chapter in chapters for run in chapter.runs),
+        score_file_text((run for chapter in chapters for run in chapter.study.runs), kinds),
         markdown(chapters),
         latex(chapters),
     )
     files = {name: text for name, text in zip(_TABLES, tables, strict=True) if text}
-    files[PAGE] = page(chapters, notices)
+    pictures = {}
     for number, chapter in enumerate(chapters, 1):
         suffix = f"-{number}" if number > 1 else ""
-        plots = (block for block in chapter.blocks if isinstance(block, Plot))
-        files |= {f"plot-{p.name}{suffix}.svg": p.draw_svg() for p in plots if p.draw_svg}
+        for plot in (block for block in chapter.blocks if isinstance(block, Plot)):
+            files[f"plot-{plot.name}{suffix}.svg"] = pictures[number, plot.name] = drawn(plot)
+    files[PAGE] = page(chapters, pictures, notices)
     results = {
         "format": FORMAT_NAME,
         "format_version": FORMAT_VERSION,
@@ -106,9 +114,8 @@ def _data(chapter: Chapter) -> dict[str, Any]:
     return data
 
 
-def _score_rows(number: int, study: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _score_rows(study: dict[str, Any], kind: Kind) -> Iterator[dict[str, Any]]:
     checks = {(row["model"], row["condition"]): row for row in study["completions"]}
-    signatures = study["signatures"]
     views = {
         view: {
             (row["model"], row["condition"], row["metric"]): row["mean"]
@@ -119,14 +126,13 @@ def _score_rows(number: int, study: dict[str, Any]) -> Iterator[dict[str, Any]]:
     for score in study["scores"]:
         key = score["model"], score["condition"], score["metric"]
         yield {
-            "study": number,
             **score,
             **{view: means.get(key) for view, means in views.items()},
             **checks[score["model"], score["condition"]],
             "corpus": study["corpus"]["name"],
             **{key: study["corpus"][key] for key in ("model_written", "text_hash", "states_hash")},
             "template_hash": study["template_hash"],
-            "signature": signatures.get(score["metric"]) or signatures[ACCURACY],
+            "signature": study["signatures"][kind.weighted.get(score["metric"], score["metric"])],
             "kind": study["kind"],
         }
 

@@ -2,21 +2,23 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
 
+from tom_cmv.report.blocks import Example, Reader
 from tom_cmv.report.chapters import Chapter
-from tom_cmv.report.document import Example, Reader
-from tom_cmv.report.panels import panels
 
 _PARTS = Path(__file__).with_name("page_parts")
 
 
-def page(chapters: Sequence[Chapter], notices: Sequence[str]) -> str:
+def page(
+    chapters: Sequence[Chapter], pictures: Mapping[tuple[int, str], str], notices: Sequence[str]
+) -> str:
+    """`pictures` holds each plot's SVG, by its chapter's number and its name."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PARTS),
         autoescape=True,
@@ -25,10 +27,10 @@ def page(chapters: Sequence[Chapter], notices: Sequence[str]) -> str:
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
-    environment.filters["panels"] = panels
     script = (_PARTS / "reader.js").read_text("utf-8")
     return environment.get_template("page.html").render(
         chapters=chapters,
+        pictures={key: base64.b64encode(svg.encode()).decode() for key, svg in pictures.items()},
         notices=notices,
         version=version("tom-cmv"),
         has_quotes=any(isinstance(b, Example | Reader) for c in chapters for b in c.blocks),

@@ -1,12 +1,9 @@
-"""The report's plots, as SVG. Colours are Okabe and Ito's, and never the only cue."""
+"""Draws a plot. Colours are Okabe and Ito's, and never the only cue."""
 
 import io
 import textwrap
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import partial
-from itertools import starmap
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib
@@ -16,7 +13,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
-from tom_cmv.report.document import Dot, Dots, Plot
+from tom_cmv.report.blocks import Dot, Plot
 
 BLUE, VERMILION = "#0072B2", "#D55E00"
 _ROW_INCHES = 0.23
@@ -32,112 +29,61 @@ _STYLE: Any = {
     "text.parse_math": False,  # A model's name may hold a $.
 }
 
-
-def dot_plot(name: str, description: str, dots: Dots) -> Plot:
-    return Plot(name, description, dots, partial(_dots_svg, dots))
+Line = tuple[str, str, bool]  # This is a group, a label, and whether that is the group's heading.
 
 
-def _dots_svg(plotted: Dots) -> str:
-    """A panel for each column, in which the groups stand one under the other."""
-    dots, columns, axis, line_at = plotted
-    labels: list[tuple[str, Mapping[str, Dot] | None]] = []
-    for group, rows in dots.items():
-        labels += [*((line, None) for line in textwrap.wrap(group, 40)), *rows.items()]
-    with matplotlib.rc_context(_STYLE):
-        # Matplotlib's own layout and tick labels take seconds for a plot of many rows.
-        left = 0.2 + max(starmap(_inches, {(label, row is None) for label, row in labels}))
-        top = 0.55 if len(labels) > _ROWS_WITH_ONE_SCALE else 0.35
-        width = max(left + 1.75 * len(columns), 0.2 + _inches(axis, False))
-        height = top + 0.6 + _ROW_INCHES * len(labels)
-        figure = Figure(figsize=(width, height))
-        panels = figure.subplots(1, len(columns), squeeze=False)[0]
-        figure.subplots_adjust(left / width, 0.6 / height, 1 - 0.25 / width, 1 - top / height, 0.2)
-        for panel, column in zip(panels, columns, strict=True):
-            panel.set_title(column)
-            panel.xaxis.set_major_locator(MaxNLocator(3))
-            panel.grid(axis="x")
-            panel.tick_params(left=False, labeltop=len(labels) > _ROWS_WITH_ONE_SCALE)
-            if line_at is not None:
-                panel.axvline(line_at, color="black", linewidth=0.8)
-            panel.set(yticks=[], ylim=(len(labels) - 0.5, -0.5))
-            _draw(panel, [row for _, row in labels], column)
-        beside = panels[0].get_yaxis_transform()
-        for place, (label, row) in enumerate(labels):
-            weight = "bold" if row is None else "normal"
-            figure.text(
-                -0.04, place, label, transform=beside, ha="right", va="center", weight=weight
-            )
-        figure.text(0.5, 0.1 / height, axis, ha="center")
-        return _svg(figure)
+def drawn(plot: Plot) -> str:
+    """An SVG with a panel for each column, in which the groups stand one under the other."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables show such a name whole.
+        file = io.StringIO()
+        _figure(plot).savefig(file, format="svg", metadata={"Date": None})
+    return file.getvalue()
 
 
-def box_plot(groups: Mapping[str, Sequence[int]], axis: str) -> str:
-    """Quartiles, with whiskers to the 5th and 95th percentiles."""
-    with matplotlib.rc_context(_STYLE):
-        figure = _figure(8, 1.5 * len(groups))
-        panel = figure.subplots()
-        panel.boxplot(
-            list(groups.values()),
-            tick_labels=[textwrap.fill(name, 48) for name in groups],
-            orientation="horizontal",
-            whis=(5, 95),
-            widths=0.55,
-            showfliers=False,
-            medianprops={"color": BLUE, "linewidth": 2},
-        )
-        panel.invert_yaxis()
-        panel.set(xlabel=axis, xlim=(0, None))
+def _figure(plot: Plot) -> Figure:
+    lines: list[Line] = []
+    for group in dict.fromkeys(dot.group for dot in plot.dots):
+        lines += [(group, heading, True) for heading in textwrap.wrap(group, 40)]
+        lines += dict.fromkeys((group, dot.name, False) for dot in plot.dots if dot.group == group)
+    # Matplotlib's own layout and tick labels take seconds for a plot of many rows.
+    left = 0.2 + max((_inches(*label) for label in {line[1:] for line in lines}), default=0)
+    width, is_long = max(left + 1.75 * len(plot.columns), 4.5), len(lines) > _ROWS_WITH_ONE_SCALE
+    caption = textwrap.wrap(plot.axis, int(14 * width))
+    top, bottom = 0.55 if is_long else 0.35, 0.45 + 0.15 * len(caption)
+    height = top + bottom + _ROW_INCHES * max(len(lines), 1)
+    figure = Figure(figsize=(width, height))
+    panels = figure.subplots(1, len(plot.columns), squeeze=False)[0]
+    figure.subplots_adjust(left / width, bottom / height, 1 - 0.25 / width, 1 - top / height, 0.2)
+    places = {line: place for place, line in enumerate(lines)}
+    for panel, column in zip(panels, plot.columns, strict=True):
+        panel.set(title=column, yticks=[], ylim=(max(len(lines), 1) - 0.5, -0.5))
+        panel.xaxis.set_major_locator(MaxNLocator(3))
         panel.grid(axis="x")
-        return _svg(figure)
+        panel.tick_params(labeltop=is_long)
+        if plot.line_at is not None:
+            panel.axvline(plot.line_at, color="black", linewidth=0.8)
+        _draw(panel, [dot for dot in plot.dots if dot.column == column], places)
+    beside = panels[0].get_yaxis_transform()
+    for place, (_, label, is_heading) in enumerate(lines):
+        weight = "bold" if is_heading else "normal"
+        figure.text(-0.04, place, label, transform=beside, ha="right", va="center", weight=weight)
+    figure.text(0.5, 0.1 / height, "\n".join(caption), ha="center")
+    return figure
 
 
-def bar_plot(counts: Mapping[str, int], axis: str) -> str:
-    with matplotlib.rc_context(_STYLE):
-        figure = _figure(6, 1.3 * len(counts))
-        panel = figure.subplots()
-        total = sum(counts.values())
-        bars = panel.barh(list(counts), list(counts.values()), color=BLUE)
-        panel.bar_label(bars, [f"{n:,} ({n / total:.0%})" for n in counts.values()], padding=4)
-        panel.invert_yaxis()
-        panel.margins(x=0.18)
-        panel.xaxis.set_major_locator(MaxNLocator(integer=True))
-        panel.set_xlabel(axis)
-        return _svg(figure)
-
-
-def _draw(panel: Axes, rows: Sequence[Mapping[str, Dot] | None], column: str) -> None:
-    """A row of None is a group's heading."""
-    for place in (place for place, row in enumerate(rows) if row is None):
+def _draw(panel: Axes, dots: Sequence[Dot], places: Mapping[Line, int]) -> None:
+    for place in (place for (*_, is_heading), place in places.items() if is_heading):
         panel.axhspan(place - 0.5, place + 0.5, color="#f3f3f3", linewidth=0, zorder=0)
-    every_dot = {place: row[column] for place, row in enumerate(rows) if row and column in row}
-    for is_control, colour, marker in ((False, BLUE, "o"), (True, VERMILION, "s")):
-        dots = {place: dot for place, dot in every_dot.items() if dot.is_control == is_control}
-        if spans := [(place, *dot.interval) for place, dot in dots.items() if dot.interval]:
-            places, lows, highs = zip(*spans, strict=True)
-            panel.hlines(places, lows, highs, color=colour, linewidth=1.3)
-        values = [dot.value for dot in dots.values()]
-        panel.plot(values, list(dots), marker, color=colour, markersize=4.5)
+    for is_square, colour, marker in ((False, BLUE, "o"), (True, VERMILION, "s")):
+        alike = {places[d.group, d.name, False]: d for d in dots if d.is_square == is_square}
+        if spans := [(place, d.low, d.high) for place, d in alike.items() if d.low is not None]:
+            panel.hlines(*zip(*spans, strict=True), color=colour, linewidth=1.3)
+        panel.plot(
+            [d.value for d in alike.values()], [*alike], marker, color=colour, markersize=4.5
+        )
 
 
 def _inches(label: str, is_bold: bool) -> float:
     font = FontProperties(weight="bold" if is_bold else "normal")
-    with _without_glyph_warnings():
-        return float(text_to_path.get_text_width_height_descent(label, font, False)[0]) / 72
-
-
-def _figure(width: float, rows: float) -> Figure:
-    return Figure(figsize=(width, 0.9 + _ROW_INCHES * rows), layout="constrained")
-
-
-def _svg(figure: Figure) -> str:
-    text = io.StringIO()
-    with _without_glyph_warnings():
-        figure.savefig(text, format="svg", metadata={"Date": None})
-    return text.getvalue()
-
-
-@contextmanager
-def _without_glyph_warnings() -> Iterator[None]:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables show such a name whole.
-        yield
+    return float(text_to_path.get_text_width_height_descent(label, font, False)[0]) / 72

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tom_cmv.report.blocks import Quotable, Table
 from tom_cmv.report.chapters import Chapter
-from tom_cmv.report.document import Quotable, Table
 from tom_cmv.support.text import csv_text
 
 LONG_TABLE_LINES = 45

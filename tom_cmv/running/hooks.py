@@ -1,7 +1,7 @@
 """What happens around a task: a forecast, admitting and journalling samples, and warnings."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import anyio
 from inspect_ai.hooks import (
@@ -15,12 +15,12 @@ from inspect_ai.hooks import (
     TaskStart,
     hooks,
 )
-from inspect_ai.log import EvalLog, EvalSpec
+from inspect_ai.log import EvalSpec
 
 from tom_cmv.running.admission import Gate
-from tom_cmv.running.deadline import start_scoring_clock
 from tom_cmv.running.generation import RunningTask, running_task
 from tom_cmv.running.journal import Journal
+from tom_cmv.running.kind import Kind
 from tom_cmv.running.metadata import kind_of
 from tom_cmv.running.other_solvers import (
     has_other_solvers,
@@ -30,17 +30,16 @@ from tom_cmv.running.other_solvers import (
 )
 from tom_cmv.running.resuming import FirstInputs, note_earlier_attempts
 from tom_cmv.running.retrying import mark_for_retry
+from tom_cmv.running.scoring_queue import start_scoring_clock
 from tom_cmv.support.notices import logger, notify_once
 
 
 @functools.cache
-def watch(
-    kind: str, forecast: Callable[[EvalSpec], str], doubts: Callable[[EvalLog], Iterable[str]]
-) -> None:
+def watch(kind: Kind) -> None:
     """Call this while building a task. Inspect announces every hook, so one that was registered
     on import would show in the evals of other benchmarks too."""
 
-    @hooks(name=f"{kind}_checks", description="Times, safeguards and checks tom-cmv's tasks.")
+    @hooks(name=f"{kind.name}_checks", description="Times, safeguards and checks tom-cmv's tasks.")
     class AroundTasks(Hooks):
         def __init__(self) -> None:
             self._running: dict[str, RunningTask] = {}
@@ -49,7 +48,7 @@ def watch(
             await note_earlier_attempts(data.log_dir)
 
         async def on_task_start(self, data: TaskStart) -> None:
-            if kind_of(data.spec) == kind:
+            if kind_of(data.spec) == kind.name:
                 spec = data.spec
                 config = spec.model_generate_config.merge(data.plan.config)
                 self._running[data.eval_id] = RunningTask(
@@ -61,7 +60,8 @@ def watch(
                     [name_of(step) for step in solving_steps(data.plan)],
                     has_other_solvers(data.plan),
                 )
-                notify_once(await anyio.to_thread.run_sync(forecast, data.spec))
+                if forecast := await anyio.to_thread.run_sync(kind.forecast, data.spec):
+                    notify_once(forecast)
 
         async def on_sample_init(self, data: SampleInit) -> None:
             if task := self._running.get(data.eval_id):
@@ -89,7 +89,7 @@ def watch(
         async def on_task_end(self, data: TaskEnd) -> None:
             if (task := self._running.pop(data.eval_id, None)) is None:
                 return
-            if warning := warning_of(data.log.eval, doubts(data.log)):
+            if warning := warning_of(data.log.eval, kind.doubts(data.log)):
                 logger.warning(warning)
             if not await mark_for_retry(data.log.location) and data.log.status == "success":
                 task.journal.forget()

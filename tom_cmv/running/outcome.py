@@ -1,6 +1,6 @@
 """How a call to the model ended."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from inspect_ai.event import Event, ModelEvent, SampleLimitEvent
@@ -76,3 +76,9 @@ def tokens_of(output: ModelOutput) -> tuple[int, int] | None:
         return None
     cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
     return usage.input_tokens + cached, usage.output_tokens
+
+
+def token_columns(calls: Iterable[Sequence[int] | None]) -> dict[str, Any]:
+    """For the table of scores. It is empty if no call's tokens are known."""
+    totals = map(sum, zip(*filter(None, calls), strict=True))
+    return dict(zip(("tokens_in", "tokens_out"), totals, strict=False))

@@ -1,6 +1,9 @@
 """Gathers the samples that wait for a metric into batches, which run off the event loop."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 import anyio
@@ -10,6 +13,22 @@ from tom_cmv.metrics.base import Metric
 from tom_cmv.metrics.scoring import CASES_PER_BATCH, Case, MetricResult, score_batch
 
 _SECONDS_TO_GATHER = 0.01
+_SHARE_OF_TIME_LIMIT = 0.45  # Inspect gives a sample's scorers half of its time limit.
+
+_deadline: ContextVar[float] = ContextVar("tom_cmv_scoring_deadline", default=math.inf)
+
+
+def start_scoring_clock(time_limit: int | None) -> None:
+    """Slow scoring ends just before Inspect would fail the whole task over it."""
+    _deadline.set(anyio.current_time() + _SHARE_OF_TIME_LIMIT * (time_limit or math.inf))
+
+
+@contextmanager
+def within_scoring_time() -> Iterator[None]:
+    with anyio.CancelScope(deadline=_deadline.get()) as scope:
+        yield
+    if scope.cancelled_caught:
+        raise TimeoutError("--time-limit left no more time for scoring")
 
 
 @dataclass(eq=False)

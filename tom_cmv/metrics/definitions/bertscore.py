@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import TYPE_CHECKING, Any
 
 from tom_cmv.metrics.encoder import Encoder, EncoderPlan, Encoding
@@ -23,7 +22,7 @@ class BertScore(EncoderMetric):
     is_default = True
 
     def __init__(self, device: str | None, fast: Fast) -> None:
-        super().__init__(sentence_encoder(device, fast))
+        super().__init__(Encoder(self.plan(device, fast)))
 
     @staticmethod
     def plan(*options: Any) -> EncoderPlan:
@@ -32,11 +31,6 @@ class BertScore(EncoderMetric):
 
     def compare(self, reply: Encoding, reference: Encoding) -> float:
         return float(cosines(reply, reference).item())
-
-
-@functools.cache  # beyond_post uses the same encoder.
-def sentence_encoder(device: str | None, fast: Fast) -> Encoder:
-    return Encoder(BertScore.plan(device, fast))
 
 
 def _mean(vectors: Vectors, tokens: list[str]) -> Vectors:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tom_cmv.metrics.base import Costs, Metric, Pair, PairScore, texts_of
+from tom_cmv.metrics.base import Costs, Metric, PairScore, TextPair, texts_of
 from tom_cmv.metrics.bleurt_checkpoint import load_bleurt
 from tom_cmv.support.batches import outputs
 from tom_cmv.support.checkpoints import Checkpoint
@@ -14,8 +14,8 @@ DEFAULT_CHECKPOINT = "BLEURT-20-D6"
 MAX_TOKENS = 512
 TOLERANCE = 0.01
 
-_SAME = Pair("a bird chirps by the window", "a bird chirps by the window")
-_CLOSE = Pair("this looks like a random sentence", "this is a random sentence")
+_SAME = TextPair("a bird chirps by the window", "a bird chirps by the window")
+_CLOSE = TextPair("this looks like a random sentence", "this is a random sentence")
 # These outputs are from the model cards. We check the loader against them on the user's machine.
 PUBLISHED_OUTPUTS = {
     "BLEURT-20": {_SAME: 0.999050, _CLOSE: 0.793018},
@@ -23,8 +23,8 @@ PUBLISHED_OUTPUTS = {
     "BLEURT-20-D6": {_SAME: 0.963693, _CLOSE: 0.789547},
     "BLEURT-20-D3": {_SAME: 0.951487, _CLOSE: 0.800938},
     "bleurt-base-512": {
-        Pair("hi universe", "hello world"): 1.0327,
-        Pair("bye world", "hello world"): 0.2055,
+        TextPair("hi universe", "hello world"): 1.0327,
+        TextPair("bye world", "hello world"): 0.2055,
     },
 }
 
@@ -56,12 +56,12 @@ class Bleurt(Metric):
         return Workload(weights, MAX_TOKENS, device)
 
     @classmethod
-    def costs(cls, pairs: Sequence[Pair], *options: Any) -> Costs:
+    def costs(cls, pairs: Sequence[TextPair], *options: Any) -> Costs:
         words = {text: len(text.split()) for text in texts_of(pairs)}
         lengths = (words[pair.reply] + words[pair.reference] for pair in pairs)
         return Costs({cls: sum(cls.workload(*options).seconds(lengths))}, {})
 
-    def score_pairs(self, pairs: Sequence[Pair]) -> list[PairScore]:
+    def score_pairs(self, pairs: Sequence[TextPair]) -> list[PairScore]:
         start, separator = self._vocabulary.start, self._vocabulary.separator
         tokens = {text: self._vocabulary.encode(text) for text in texts_of(pairs)}
         rows, segments, cuts = [], [], []

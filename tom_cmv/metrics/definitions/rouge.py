@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from tom_cmv.metrics.base import Metric, Pair, PairScore, f1, texts_of
+from tom_cmv.metrics.base import Metric, PairScore, TextPair, f1, texts_of
 
 
 class RougeL(Metric):
@@ -16,7 +16,7 @@ class RougeL(Metric):
     def settings(self) -> dict[str, object]:
         return {"stem": "no"}
 
-    def score_pairs(self, pairs: Sequence[Pair]) -> list[PairScore]:
+    def score_pairs(self, pairs: Sequence[TextPair]) -> list[PairScore]:
         from rapidfuzz.distance import LCSseq
 
         words = {text: _words(text) for text in texts_of(pairs)}
@@ -34,7 +34,7 @@ class RougeLsum(Metric):
     def settings(self) -> dict[str, object]:
         return {"stem": "no", "split": "newline"}
 
-    def score_pairs(self, pairs: Sequence[Pair]) -> list[PairScore]:
+    def score_pairs(self, pairs: Sequence[TextPair]) -> list[PairScore]:
         lines = {
             text: [words for line in text.split("\n") if (words := _words(line))]
             for text in texts_of(pairs)

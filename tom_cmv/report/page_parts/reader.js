@@ -25,19 +25,11 @@ function replyNote([value, humans, reason], metric) {
   return note(`${metric} ${figure(value)}${matched}${reason ? `: ${reason}` : ""}`);
 }
 
-function choiceLine([right, letter]) {
-  const outcome = letter === right ? "the winner" : "the other reply";
-  const said = letter ? `chose ${letter}, ${outcome}` : "gave no letter";
-  return element("li", {}, `With the winner shown as ${right}, it ${said}.`);
-}
-
 function answerColumn(answer, model, metric, hasEpochs) {
   const [value, byReply] = answer.scores[metric] ?? [null, []];
-  const items = answer.choices
-    ? answer.choices.map(choiceLine)
-    : answer.replies.map((text, index) =>
-        element("li", {}, quoted(text, "div"), byReply[index] ? replyNote(byReply[index], metric) : null),
-      );
+  const items = answer.lines.map((text, index) =>
+    element("li", {}, quoted(text, "div"), byReply[index] ? replyNote(byReply[index], metric) : null),
+  );
   const missing = answer.stopped ? `The answer was stopped by ${answer.stopped}.` : "No replies.";
   return element(
     "div",
@@ -49,12 +41,10 @@ function answerColumn(answer, model, metric, hasEpochs) {
 }
 
 function peopleColumns(post) {
-  const column = (title, content) => element("div", {}, element("h4", {}, title), content);
-  if (!post.references) {
-    return [column("The reply that won the delta", quoted(post.winner)), column("The other reply", quoted(post.loser))];
-  }
-  const items = post.references.map((text) => quoted(text, "li"));
-  return [column("The five human replies", element("ol", {}, ...items))];
+  return post.texts.map(([title, texts]) => {
+    const list = element("ol", {}, ...texts.map((text) => quoted(text, "li")));
+    return element("div", {}, element("h4", {}, title), texts.length > 1 ? list : quoted(texts[0]));
+  });
 }
 
 function startReader(root) {

@@ -1,1 +1,1 @@
-"""The report's sections, a file each. Every one gives its figures as blocks and as data."""
+"""The sections that any kind of task can have."""

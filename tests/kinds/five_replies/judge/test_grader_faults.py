@@ -1,0 +1,229 @@
+"""A grader that refuses a post or a setting, fails, or writes JSON that is nearly right."""
+
+import json
+import math
+import re
+import sys
+from itertools import count
+
+import inspect_ai
+import pytest
+from inspect_ai.log import read_eval_log, write_eval_log
+from inspect_ai.model import get_model
+
+from tests import made_up
+from tests.kinds.five_replies.judge.scripted import (
+    GRADER,
+    by_first_word,
+    data_in,
+    grading,
+    run,
+    three_of_five,
+)
+from tests.kinds.five_replies.test_tasks import results
+from tests.reports import report
+from tests.running.provider import ERRORS, HALF_AN_ANSWER, failure, provider
+from tests.support import chat_completion, refused, succeed
+from tom_cmv.running.json_answers import json_values
+from tom_cmv.support.notices import notify_once
+
+SCORING = ("--metrics", "same_point", "--grader")
+
+
+@pytest.fixture(autouse=True)
+def fresh_notices():
+    notify_once.cache_clear()
+
+
+def failing_on_p001(error):
+    return lambda r: error if "p001" in data_in(r)["post"]["title"] else by_first_word(r)
+
+
+def scores_in(path):
+    return [sample.scores["same_point"] for sample in read_eval_log(path).samples]
+
+
+def settings_in(path):
+    return {re.search(r"settings:(.*?)\|", s.metadata["signature"])[1] for s in scores_in(path)}
+
+
+@pytest.mark.parametrize("error", [*ERRORS.values(), failure(400, code="content_filter")])
+@pytest.mark.parametrize("is_later", [False, True])
+def test_a_refused_post_is_unscored_and_costs_no_setting(
+    error, is_later, corpus, monkeypatch, caplog
+):
+    with grading(monkeypatch, failing_on_p001(error)) as requests:
+        path = run(corpus, metrics="rouge_l" if is_later else "same_point").location
+        if is_later:
+            succeed("score", path, *SCORING, GRADER)
+        words = error[1]["error"]["message"][:40]
+        assert re.search(f"p001: .*{re.escape(words)}", caplog.text)
+        assert "some of the 1 were stopped" in succeed("score", path, *SCORING, GRADER)
+    first, stopped, last = scores_in(path)
+    assert first.value == last.value == 0.6 and math.isnan(stopped.value)
+    assert words in stopped.explanation
+    assert results(read_eval_log(path))["replies"]["unscored_same_point"] == 1
+    assert all(r["temperature"] == 0 and r["response_format"] for r in requests)
+    assert settings_in(path) == {"temperature=0.0"} and "gets none" not in caplog.text
+
+
+def test_half_an_answer_is_no_verdict_and_is_asked_for_again(corpus, monkeypatch):
+    with grading(monkeypatch, failing_on_p001(HALF_AN_ANSWER)):
+        path = run(corpus).location
+    assert "a passing fault" in scores_in(path)[1].explanation
+    with grading(monkeypatch, by_first_word) as requests:
+        succeed("score", path, "--grader", GRADER)
+    assert len(requests) == 1 and [score.value for score in scores_in(path)] == [0.6] * 3
+
+
+@pytest.mark.parametrize("fault", [401, failure(400, "No credit")])
+def test_a_fault_of_every_post_stops_a_run_and_no_completion_is_paid_twice(
+    fault, corpus, monkeypatch, caplog
+):
+    def write(request):
+        return "Replies:\n1. No."
+
+    settings, faults = {"display": "none", "log_realtime": False, "max_retries": 0}, [fault]
+    name = corpus.parent.name  # Inspect remembers a name's address.
+    with (
+        provider(monkeypatch, "lab", write) as written,
+        grading(monkeypatch, by_first_word, fault=lambda request: faults[-1]),
+    ):
+        (log,) = inspect_ai.eval(
+            "tom_cmv/baseline",
+            f"openai-api/lab/{name}",
+            task_args={"dataset": str(corpus), "metrics": "same_point"},
+            model_roles={"grader": f"{GRADER}-{name}"},
+            max_samples=1,
+            **settings,
+        )
+        assert log.status == "error" and "run this again" in log.error.message
+        faults.append(None)
+        (log,) = inspect_ai.eval_retry(log.location, **settings)
+    assert log.results.scores[0].scored_samples == len(written) == 3
+    assert "gets none" not in caplog.text
+
+
+def test_the_report_and_validate_go_past_a_refusal_and_stop_at_a_fault(
+    corpus, monkeypatch, tmp_path, caplog
+):
+    out, secret = tmp_path / "out", failure(403, "sk-SECRET")
+    with grading(monkeypatch, by_first_word):
+        path = run(corpus).location
+    with grading(monkeypatch, by_first_word, fault=lambda request: secret):
+        assert "sk-SECRET" in refused("report", path, "--grader", GRADER, "--out", out)
+        assert "sk-SECRET" in refused("validate", "--metrics", "rouge_l", "--grader", GRADER)
+    with grading(monkeypatch, failing_on_p001(secret)):
+        assert "by the provider's refusal" in report(path, "--grader", GRADER, out=out).notices
+    assert "sk-SECRET" in caplog.text
+    assert not any(b"sk-SECRET" in file.read_bytes() for file in out.rglob("*") if file.is_file())
+    with grading(monkeypatch, lambda r: 403 if "hot dog" in str(r) else by_first_word(r)):
+        printed = succeed("validate", "--metrics", "rouge_l", "--grader", GRADER)
+    assert "5 by the provider's refusal" in printed
+
+
+@pytest.mark.parametrize(
+    "keys", [{"response_format"}, {"temperature"}, {"response_format", "temperature"}]
+)
+def test_only_a_refused_setting_is_dropped_and_the_signature_says_so(
+    keys, corpus, monkeypatch, caplog
+):
+    with grading(monkeypatch, by_first_word, fault=lambda r: keys & {*r} and 400) as requests:
+        path = run(corpus).location
+        assert "up to date" in succeed("score", path, "--grader", GRADER)
+    assert [score.value for score in scores_in(path)] == [0.6] * 3 and len(requests) == 3
+    assert all({"response_format", "temperature"} - {*r} == keys for r in requests)
+    assert caplog.text.count("so it gets none") == len(keys)
+    assert settings_in(path) == {"default" if "temperature" in keys else "temperature=0.0"}
+
+
+@pytest.mark.parametrize("failures", [1, 2, 3])
+def test_a_400_that_passes_drops_nothing(failures, corpus, monkeypatch):
+    calls = count()
+    with grading(
+        monkeypatch, by_first_word, fault=lambda r: next(calls) < failures and 400
+    ) as sent:
+        assert results(run(corpus, limit=1))["same_point"]["mean"] == 0.6
+    assert sent[0]["temperature"] == 0 and sent[0]["response_format"]
+
+
+def test_scores_of_a_grader_that_gets_no_temperature_are_signed_alike(
+    corpus, monkeypatch, tmp_path
+):
+    """Inspect itself leaves the temperature out for gpt-5."""
+
+    def write(key):
+        return "I will not." if key == "p000" else three_of_five(key)
+
+    with provider(monkeypatch, "openai", by_first_word) as requests:
+        grader = get_model("openai/gpt-5", responses_api=False, memoize=False)
+        graded = {"task_args": {"metrics": "same_point"}, "model_roles": {"grader": grader}}
+        path = made_up.evaluate(corpus, tmp_path / "logs", "baseline", write, **graded).location
+    assert len(requests) == 2 and "temperature" not in requests[0]
+    assert "temperature" not in scores_in(path)[1].metadata["signature"]
+    (row,) = report(path, "--quick", out=tmp_path / "out").study["scores"]
+    assert row["posts"] == 3 and row["mean"] == pytest.approx(0.4)
+
+
+def test_older_scores_are_signed_again_once_it_shows_what_their_grader_takes(corpus, monkeypatch):
+    with grading(monkeypatch, by_first_word, fault=lambda r: "temperature" in r and 400) as sent:
+        old = read_eval_log(run(corpus).location)
+        for details in (sample.scores["same_point"].metadata for sample in old.samples):
+            details["signature"] = details.pop("signature_as_asked")
+        write_eval_log(old)
+        succeed("cache", "clear")
+        new = run(corpus, condition="baseline", limit=1).location
+        sent.clear()
+        succeed("score", old.location, *SCORING, GRADER)
+        assert settings_in(old.location) == settings_in(new) == {"default"}
+        succeed("cache", "clear")
+        assert succeed("score", old.location, new, *SCORING, GRADER).count("up to date") == 2
+    assert not sent
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda answer: json.dumps(json.loads(answer)["replies"]),
+        lambda answer: json.dumps({"replies": json.dumps(json.loads(answer)["replies"])}),
+        lambda answer: answer.replace("*so*", 'that it is "free" at all'),
+        lambda answer: answer.replace('"matches": []', '"matches": [] // nobody said this\n'),
+        lambda answer: answer.replace("a point", r"the town\'s point"),
+        lambda answer: f"Sure:\n```json\n{answer[:-2]},]}}\n```\nDone [at last].",
+        lambda answer: repr(json.loads(answer)),
+        lambda answer: re.sub(r'"(\w+)":', r"\1:", answer),
+    ],
+)
+def test_json_that_is_nearly_right_takes_one_call(spoil, corpus, monkeypatch):
+    with grading(monkeypatch, lambda request: spoil(by_first_word(request))) as requests:
+        for _ in range(2):
+            assert results(run(corpus, limit=1))["same_point"]["mean"] == 0.6
+    assert len(requests) == 1
+
+
+@pytest.mark.parametrize("reason", ["it holds", 'it is "free" at all'])
+def test_no_answer_that_was_cut_off_is_completed(reason):
+    entries = ", ".join(f'{{"reply": {n}, "matches": [{{"reason": "{reason}"}},]}}' for n in (1, 2))
+    for whole in (f'{{"replies": [{entries}]}}', f"[{entries}]"):
+        assert '"reply": 2' in json.dumps(json_values(whole))
+        for end in range(len(whole)):
+            assert not any(isinstance(v, list) or "replies" in v for v in json_values(whole[:end]))
+
+
+def test_an_answer_in_the_reasoning_is_asked_for_with_no_schema(corpus, monkeypatch, caplog):
+    def judge(request):
+        hidden = 200, chat_completion("", reasoning_content=by_first_word(request))
+        return hidden if "response_format" in request else by_first_word(request)
+
+    with grading(monkeypatch, judge) as requests:
+        assert results(run(corpus, max_samples=1))["same_point"]["mean"] == 0.6
+    assert ["response_format" in request for request in requests] == [True, False, False, False]
+    assert "only in its reasoning" in caplog.text
+
+
+def test_a_missing_sdk_is_named(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "anthropic", None)
+    states = ("states", "--dataset", "sample", "--out", tmp_path / "states.csv", "--model")
+    for command in (("validate", "--grader"), states):
+        message = refused(*command, "anthropic/claude")
+        assert "Run `pip install anthropic`" in message and "API key" not in message

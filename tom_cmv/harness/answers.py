@@ -1,0 +1,197 @@
+"""Reads completions from JSON Lines, a provider's batch results, or a table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from inspect_ai.model import ModelUsage, StopReason
+
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
+from tom_cmv.support.text import well_formed
+from tom_cmv.tabular.containers import refusing_broken, streams_in
+from tom_cmv.tabular.damage import DamagedRecordError, FileHealth
+from tom_cmv.tabular.names import plain_name
+from tom_cmv.tabular.records import records_in
+from tom_cmv.tabular.table_rows import Row
+
+MAX_CHARACTERS = 2_000_000  # A completion may be this long, which is about 500,000 tokens.
+_ID_FIELDS = ("customid", "id")
+_TEXT_FIELDS = ("completion", "response", "output", "generatedtext", "text", "content", "parts")
+_WRAPPERS = ("response", "result", "body", "message", "content")
+_STOP_FIELDS = ("finishreason", "stopreason", "donereason")
+_FAILURES = ("error", "errored", "failed", "expired", "canceled", "cancelled", "abort", "aborted")
+# These are Inspect's words for why a model stopped, and the providers' words for each.
+_STOP_WORDS: dict[StopReason, str] = {
+    "stop": "stop end_turn stop_sequence eos eos_token",
+    "max_tokens": "max_tokens length max_output_tokens",
+    "model_length": "model_length model_context_window_exceeded",
+    "content_filter": "content_filter refusal safety recitation blocklist prohibited_content",
+    "tool_calls": "tool_calls tool_use function_call",
+}
+_STOP_REASONS = {
+    plain_name(word): reason for reason, words in _STOP_WORDS.items() for word in words.split()
+}
+
+Fields = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Answer:
+    id: str
+    epoch: int
+    text: str
+    model: str | None
+    stop_reason: StopReason | None  # It is None if the file does not say.
+    usage: ModelUsage | None = field(compare=False)
+    place: str = field(compare=False)
+
+
+class FailedRequestError(DamagedRecordError):
+    pass
+
+
+def read_answers(paths: Sequence[Path], reporter: Reporter) -> list[Answer]:
+    """Records that cannot be read, and failed requests, are named and left out."""
+    answers = [answer for path in paths for answer in _answers_in(path, reporter)]
+    if not answers:
+        raise TomCmvError("Every request failed, as listed above. Ask again, or add the answers.")
+    return answers
+
+
+def _answers_in(path: Path, reporter: Reporter) -> list[Answer]:
+    """A file may hold only failed requests, as the error file of an OpenAI batch does."""
+    answers, failures, problems = [], [], []
+    with refusing_broken(str(path)), path.open("rb") as file:
+        for stream in streams_in(str(path), file):
+            health = FileHealth(stream.name)
+            for place, record in records_in(stream, _known_cells, health):
+                try:
+                    answers.append(_answer(record, f"{stream.name}, {place}"))
+                    health.good += 1
+                except DamagedRecordError as error:
+                    if isinstance(error, FailedRequestError):
+                        failures.append(place)
+                        health.good += 1
+                    health.skip(place, error)
+            problems += health.damage.places
+            for problem in health.damage.places:
+                reporter.notice(f"Left out {stream.name}, {problem}.")
+            if unnamed := health.damage.count - len(health.damage.places):
+                reporter.notice(f"Left out {unnamed:,} more records of {stream.name}.")
+    if not answers and not failures:
+        first = f" ({problems[0]})" if problems else ""
+        raise TomCmvError(
+            f"{path} is no log, and holds no completions{first}. Each record needs an id from "
+            "`tom-cmv prompts` and a completion, in fields of those names."
+        )
+    return answers
+
+
+def _known_cells(row: Row) -> int:
+    names = set(map(plain_name, row))
+    return sum(not names.isdisjoint(fields) for fields in (_ID_FIELDS, _TEXT_FIELDS))
+
+
+def _answer(record: object, place: str) -> Answer:
+    if not isinstance(record, dict):
+        is_damaged = isinstance(record, DamagedRecordError)
+        raise DamagedRecordError(str(record) if is_damaged else "it is no JSON object")
+    fields = _by_plain_name(record)
+    prompt_id = next((str(fields[key]).strip() for key in _ID_FIELDS if fields.get(key)), "")
+    if not prompt_id:
+        raise DamagedRecordError("it has no id")
+    epoch = fields.get("epoch")
+    fields = _unwrapped(fields, prompt_id)
+    text = _text_of(next((fields[key] for key in _TEXT_FIELDS if key in fields), None))
+    if text is None:
+        raise DamagedRecordError(f"{prompt_id} has no completion, as one text")
+    if len(text) > MAX_CHARACTERS:
+        raise DamagedRecordError(f"{prompt_id} is over the limit of {MAX_CHARACTERS:,} characters")
+    epoch_number = str(epoch or 1).strip().removesuffix(".0")
+    if not epoch_number.isdecimal() or epoch in (0, "0"):
+        raise TomCmvError(f"{place}: its epoch is {epoch!r}. Count epochs from 1.")
+    return Answer(
+        id=prompt_id,
+        epoch=int(epoch_number),
+        text=well_formed(text),
+        model=str(fields.get("model") or "").strip() or None,
+        stop_reason=_stop_reason(fields),
+        usage=_usage(fields.get("usage")),
+        place=place,
+    )
+
+
+def _by_plain_name(record: Mapping[Any, Any]) -> Fields:
+    return {plain_name(key): value for key, value in record.items()}
+
+
+def _unwrapped(fields: Fields, prompt_id: str) -> Fields:
+    """Merges the layers that a provider wraps an answer in. The inner ones win."""
+    merged: Fields = {}
+    while True:
+        _refuse_failure(fields, prompt_id)
+        merged |= {key: value for key, value in fields.items() if key not in _TEXT_FIELDS}
+        inner = next((fields[key] for key in _WRAPPERS if isinstance(fields.get(key), dict)), None)
+        if isinstance(choices := fields.get("choices", fields.get("candidates")), list):
+            if len(choices) != 1:
+                raise DamagedRecordError(f"{prompt_id} has {len(choices)} choices, and not one")
+            inner = choices[0]
+        has_text = any(isinstance(fields.get(key), str) for key in _TEXT_FIELDS)
+        if has_text or not isinstance(inner, dict):
+            break
+        fields = _by_plain_name(inner)
+    is_message = "role" in fields and "completion" not in fields
+    if is_message and not any(fields.get(key) for key in _TEXT_FIELDS):
+        # The request succeeded, and the model refused, was stopped or only thought.
+        fields = {"completion": fields.get("refusal") or ""}
+    return merged | fields
+
+
+def _refuse_failure(fields: Fields, prompt_id: str) -> None:
+    """A request that failed has no answer, so it must not be scored as an empty one."""
+    if (status := str(fields.get("statuscode") or 200).removesuffix(".0")) != "200":
+        raise FailedRequestError(f"the request for {prompt_id} failed with status {status[:20]}")
+    outcomes = (plain_name(fields.get(key)) for key in ("type", "status", *_STOP_FIELDS))
+    if outcome := next(filter(_FAILURES.__contains__, outcomes), None):
+        raise FailedRequestError(f"the request for {prompt_id} failed ({outcome})")
+    if fields.get("error"):
+        raise FailedRequestError(f"the request for {prompt_id} failed")
+
+
+def _text_of(content: object) -> str | None:
+    """Of content given as parts, only the text counts. It is joined as Inspect joins it."""
+    if isinstance(content, str):
+        return content
+    if not (content and isinstance(content, list) and all(isinstance(p, dict) for p in content)):
+        return None
+    texts = []
+    for part in content:
+        kind = part.get("type") or ("text" if "text" in part else None)
+        if kind == "message":
+            texts.append(_text_of(part.get("content")))
+        elif kind in ("text", "output_text", "refusal") and not part.get("thought"):
+            texts.append(_text_of(part.get("text", part.get("refusal"))))
+        elif kind is None:
+            return None
+    return None if None in texts else "\n".join(filter(None, texts))
+
+
+def _stop_reason(fields: Fields) -> StopReason | None:
+    details = fields.get("incompletedetails")
+    stated = [*map(fields.get, _STOP_FIELDS), isinstance(details, dict) and details.get("reason")]
+    reason = next(filter(None, stated), None)
+    return _STOP_REASONS.get(plain_name(reason), "unknown") if reason else None
+
+
+def _usage(stated: object) -> ModelUsage | None:
+    counts: Fields = _by_plain_name(stated) if isinstance(stated, dict) else {}
+    try:
+        read = int(counts["prompttokens" if "prompttokens" in counts else "inputtokens"])
+        written = int(
+            counts["completiontokens" if "completiontokens" in counts else "outputtokens"]
+        )
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None
+    return ModelUsage(input_tokens=read, output_tokens=written, total_tokens=read + written)

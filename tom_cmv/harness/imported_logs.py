@@ -1,0 +1,90 @@
+"""Writes imported completions as Inspect logs."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from inspect_ai.log import EvalConfig, EvalDataset, EvalLog, EvalSample, EvalSpec, EvalStats
+from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput
+
+from tom_cmv.harness.answers import Answer
+from tom_cmv.harness.matching import Answered
+from tom_cmv.harness.prompts import Prompt
+from tom_cmv.logs.files import LogPath
+from tom_cmv.logs.saving import write_whole
+from tom_cmv.running.kind import Wanted
+from tom_cmv.support.paths import make_folder
+
+
+def write_log(answered: Answered, wanted: Wanted, folder: LogPath) -> LogPath:
+    """A log that is ready to be scored. Completions that were imported before keep their log."""
+    corpus = answered.exchanges[0][0].questions.corpus
+    by_id = sorted(answered.exchanges, key=lambda both: (both[1].epoch, str(both[0].sample.id)))
+    content = [(prompt.full_id, a.epoch, a.text, a.stop_reason) for prompt, a in by_id]
+    identity = [answered.model, corpus["text_hash"], corpus["states_hash"], content]
+    task_id = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:22]
+    if earlier := next(folder.glob(f"*_{task_id}.eval"), None):
+        return earlier
+    if isinstance(folder, Path):
+        make_folder(folder, "--log-dir")
+    now = datetime.now(UTC)
+    log = _log(answered, wanted, task_id, now.isoformat())
+    task = log.eval.task.partition("/")[2].replace("_", "-")
+    path = folder / f"{now:%Y-%m-%dT%H-%M-%S}-00-00_{task}_{task_id}.eval"
+    write_whole(log, path)
+    return path
+
+
+def _log(answered: Answered, wanted: Wanted, task_id: str, now: str) -> EvalLog:
+    by_sample = defaultdict(list)
+    for prompt, answer in answered.exchanges:
+        by_sample[prompt.sample.id, answer.epoch].append((prompt, answer))
+    samples = [_sample(exchanges, answered.model) for exchanges in by_sample.values()]
+    questions = answered.exchanges[0][0].questions
+    spec = EvalSpec(
+        created=now,
+        task=f"tom_cmv/{questions.kind.task_name(questions.condition.name)}",
+        task_id=task_id,
+        run_id=task_id,
+        task_version=questions.kind.version,
+        task_args={"metrics": wanted.metrics},
+        dataset=EvalDataset(
+            name=questions.dataset.name,
+            samples=len(questions.dataset),
+            sample_ids=list(dict.fromkeys(str(sample.id) for sample in samples)),
+        ),
+        model=answered.model,
+        # We never saw the settings, so the log claims none, and its row stays apart from our own.
+        model_args={"generated": "outside tom-cmv"},
+        config=EvalConfig(epochs=max(sample.epoch for sample in samples)),
+        packages={"inspect_ai": version("inspect-ai")},
+        metadata=questions.metadata,
+    )
+    stats = EvalStats(started_at=now, completed_at=now)
+    if usages := [answer.usage for _, answer in answered.exchanges if answer.usage]:
+        stats.model_usage = {answered.model: sum(usages[1:], usages[0])}
+    return EvalLog(status="success", eval=spec, stats=stats, samples=samples)
+
+
+def _sample(exchanges: Sequence[tuple[Prompt, Answer]], model: str) -> EvalSample:
+    """A post has one exchange, and a pair has one for each order."""
+    sample = exchanges[0][0].sample
+    metadata, messages = dict(sample.metadata or {}), list[ChatMessage]()
+    for prompt, answer in exchanges:
+        output = ModelOutput.from_content(model, answer.text, answer.stop_reason or "unknown")
+        output.usage = answer.usage
+        messages += [ChatMessageUser(content=prompt.text), output.message]
+        prompt.questions.kind.note_imported(metadata, output)
+    return EvalSample(
+        id=str(sample.id),
+        epoch=answer.epoch,
+        input=sample.input,
+        target=sample.target,
+        metadata=metadata,
+        messages=messages,
+        output=output,
+    )

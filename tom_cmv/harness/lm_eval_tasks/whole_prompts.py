@@ -1,0 +1,23 @@
+"""Keeps lm-eval from cutting a prompt."""
+
+from typing import Any
+
+from lm_eval.api.task import ConfigurableTask
+
+_API_LENGTH = 2047  # lm-eval's API back ends take this for the context, unless given max_length.
+
+
+class WholePrompts(ConfigurableTask):  # type: ignore[misc]
+    """Those back ends keep the last (context - max_gen_toks) tokens of a prompt. With our 2,048
+    that slice drops the first token, and with a difference of 0 it keeps them all."""
+
+    def __init__(self, config: dict[str, Any]) -> None:
+        config = {key: value for key, value in config.items() if key != "class"}
+        model_args = config.get("metadata", {})
+        if "max_length" not in model_args and (
+            "base_url" in model_args or "pretrained" not in model_args
+        ):
+            config["generation_kwargs"] = config["generation_kwargs"] | {
+                "max_gen_toks": _API_LENGTH
+            }
+        super().__init__(config=config)

@@ -1,0 +1,110 @@
+"""The prompts, each with an id by which its completion is known again."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from inspect_ai.dataset import Sample
+
+from tom_cmv.corpus.store import Corpus
+from tom_cmv.prompts.conditions import FROM_STATES_FILE, PAPER_CONDITIONS, typed_names
+from tom_cmv.prompts.custom import ConditionRequest
+from tom_cmv.prompts.messages import prompts_for
+from tom_cmv.prompts.samples import Questions, questions_of
+from tom_cmv.running.kind import Kind
+from tom_cmv.running.settings import TEMPERATURE
+
+_CUSTOM_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")  # Anthropic's batches take no other id.
+
+
+class PromptFiles(NamedTuple):
+    """The options that `prompts`, `score` and `estimate` share."""
+
+    dataset: str | None
+    template: str | None
+    name: str | None
+    block: str | None
+    states: str | None
+
+    @property
+    def custom(self) -> ConditionRequest | None:
+        if self.name is None and self.block is None:
+            return None
+        return ConditionRequest.custom(self.name, self.block, self.states)
+
+    def conditions(self, typed: str | None) -> list[str]:
+        """Those typed, and the user's own. With neither, those that the files are for."""
+        names = [] if typed is None else typed_names(typed)
+        if self.custom:
+            return [*(name for name in names if name != self.custom.name.lower()), self.custom.name]
+        return names or list(FROM_STATES_FILE if self.states else PAPER_CONDITIONS)
+
+    def request(self, condition: str) -> ConditionRequest:
+        if self.custom and condition == self.custom.name:
+            return self.custom
+        states = self.states if condition in FROM_STATES_FILE else None
+        return ConditionRequest(condition, states=states)
+
+
+class Prompt(NamedTuple):
+    questions: Questions
+    sample: Sample
+    text: str
+    order: int | None = None  # If an item takes several calls, this counts them from 1.
+
+    @property
+    def full_id(self) -> str:
+        """It ends in a digest of the text, so that no answer is taken for another prompt's."""
+        digest = hashlib.sha256(self.text.encode()).hexdigest()[:8]
+        stem = f"{self.questions.kind.id_prefix}{self.questions.condition.name}-{self.sample.id}"
+        return f"{stem}_{self.order}-{digest}" if self.order else f"{stem}-{digest}"
+
+    @property
+    def id(self) -> str:
+        """The full id, with a digest for its middle if a provider would refuse it."""
+        if _CUSTOM_ID.fullmatch(full_id := self.full_id):
+            return full_id
+        stem, _, digest = full_id.rpartition("-")
+        name = self.questions.kind.id_prefix + name_in_id(self.questions.condition.name)
+        return f"{name}-{hashlib.sha256(stem.encode()).hexdigest()[:16]}-{digest}"
+
+
+def name_in_id(condition: str) -> str:
+    return re.sub(r"[^a-zA-Z0-9_-]", "_", condition)[:32]
+
+
+def prompts_of(
+    corpus: Corpus,
+    kind: Kind,
+    request: ConditionRequest,
+    template_file: str | None,
+    limit: int | None = None,
+) -> list[Prompt]:
+    questions, prompts = questions_of(kind, corpus, request, template_file), []
+    for sample in list(questions.dataset)[:limit]:
+        texts = prompts_for(kind, request.name, questions.template, sample.metadata or {})
+        for order, text in enumerate(texts, 1):
+            prompts.append(Prompt(questions, sample, text, order if len(texts) > 1 else None))
+    return prompts
+
+
+def plain_lines(prompts: Iterable[Prompt]) -> Iterator[str]:
+    for prompt in prompts:
+        about = prompt.sample.metadata or {}
+        line = {"id": prompt.id, "condition": about["condition"]}
+        yield json.dumps(
+            line | {"post_id": about.get("post_id", prompt.sample.id), "prompt": prompt.text}
+        )
+
+
+def batch_lines(prompts: Iterable[Prompt], model: str, has_temperature: bool) -> Iterator[str]:
+    for prompt in prompts:
+        body: dict[str, Any] = {
+            "model": model,
+            "messages": [{"role": "user", "content": prompt.text}],
+            **({"temperature": TEMPERATURE} if has_temperature else {}),
+        }
+        line = {"custom_id": prompt.id, "method": "POST", "url": "/v1/chat/completions"}
+        yield json.dumps(line | {"body": body})

@@ -1,0 +1,1 @@
+"""The tasks. Each folder holds all that is its own, and declares one `Kind`."""

@@ -1,0 +1,105 @@
+"""The scorers of changed_view: `winner` for accuracy, and `answers` for how the model answered."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from inspect_ai.event import Event
+from inspect_ai.log import EvalLog, transcript
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value, metric, scorer
+from inspect_ai.solver import TaskState
+
+from tom_cmv.kinds.changed_view.answers import answers_in, orders_of, pair_score, why_unanswered
+from tom_cmv.kinds.changed_view.balance import accuracies, length_facts
+from tom_cmv.metrics.signature import Signature
+from tom_cmv.running.checks import answered, figures_of, run_checks, run_doubts
+from tom_cmv.running.kind import Item
+from tom_cmv.running.scores import NO_ANSWER, unanswered_score
+from tom_cmv.running.settings import TEMPERATURE_DROPPED
+
+SIGNATURE = Signature.of("accuracy", orders=2, no_letter=0.5, v=1)
+NO_LETTER_AT_MOST = 0.1  # Above this share, scores are called doubtful.
+
+
+@metric
+def pair_accuracies() -> Metric:
+    """Accuracy, and accuracy balanced over length, with standard errors that cluster by post."""
+
+    def compute(scores: list[SampleScore]) -> Value:
+        pairs = [sample.sample_metadata or {} for sample in scores]
+        facts = [pair | length_facts(pair) for pair in pairs]
+        return accuracies(facts, [sample.score.as_float() for sample in scores])
+
+    return compute
+
+
+@metric(scores="unreduced")  # Every epoch's answers count.
+def answer_checks() -> Metric:
+    """The shares of answers with no letter and cut off."""
+
+    def compute(scores: list[SampleScore]) -> Value:
+        no_letter = [1 - sample.score.as_float() / 2 for sample in answered(scores)]
+        return ({"no_letter": fmean(no_letter)} if no_letter else {}) | run_checks(scores)
+
+    return compute
+
+
+@scorer(metrics=[pair_accuracies()])
+def winner() -> Scorer:
+    """The share of a pair's two orders in which the model picked the reply that won the delta."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        return winner_score(state.metadata, transcript().events)
+
+    return score
+
+
+@scorer(metrics=[answer_checks()])
+def answers() -> Scorer:
+    """The number of a pair's two answers that give a letter."""
+
+    async def score(state: TaskState, target: Target) -> Score:
+        return answers_score(state.metadata, transcript().events)
+
+    return score
+
+
+def winner_score(pair: Item, events: Sequence[Event]) -> Score:
+    given = answers_in(pair)
+    if cause := why_unanswered(given, events):
+        return unanswered_score(cause, SIGNATURE)
+    letters = [answer.letter for answer in given]
+    lines = [
+        f"Order {number}: the delta went to {order.right_letter}, and the model "
+        + (f"chose {letter}." if letter else "gave no letter, which counts as a half.")
+        for number, (order, letter) in enumerate(zip(orders_of(pair), letters, strict=True), 1)
+    ]
+    return Score(
+        value=pair_score(pair, letters),
+        answer=", ".join(letter or "none" for letter in letters),
+        explanation="\n\n".join(lines),
+        metadata={"signature": str(SIGNATURE)},
+    )
+
+
+def answers_score(pair: Item, events: Sequence[Event]) -> Score:
+    given = answers_in(pair)
+    notes = {
+        NO_ANSWER: why_unanswered(given, events),
+        TEMPERATURE_DROPPED: pair.get(TEMPERATURE_DROPPED),
+    }
+    return Score(
+        value=sum(answer.letter is not None for answer in given),
+        metadata={"cut_off": sum(answer.cut_off for answer in given) / 2}
+        | {key: note for key, note in notes.items() if note},
+    )
+
+
+def doubts(log: EvalLog) -> Iterator[str]:
+    """The reasons not to take this log's accuracy at face value."""
+    figures = figures_of(log, "answers")
+    if figures.get("no_letter", 0) > NO_LETTER_AT_MOST:
+        yield (
+            f"{figures['no_letter']:.0%} of answers gave no letter, and each counts as a half. "
+            "Read some in `inspect view`."
+        )
+    yield from run_doubts(figures)

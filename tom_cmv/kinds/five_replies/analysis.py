@@ -1,0 +1,139 @@
+"""The report's sections for five replies."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import ClassVar
+
+from tom_cmv.kinds.five_replies import paper
+from tom_cmv.kinds.five_replies.catalogue import GRADED, caveat_of
+from tom_cmv.kinds.five_replies.sections import (
+    checks,
+    emotions,
+    finding,
+    judge,
+    ratings,
+    reference_rows,
+    self_inferred,
+    texts,
+    validity,
+)
+from tom_cmv.kinds.five_replies.sections.checks import MARGINS
+from tom_cmv.logs.migrations import RETIRED_METRICS
+from tom_cmv.metrics.catalogue import METRICS
+from tom_cmv.prompts.conditions import CONTRASTS, CONTROLS
+from tom_cmv.report.analysis import Analysis
+from tom_cmv.report.blocks import Section
+from tom_cmv.report.sections import comparisons
+from tom_cmv.report.sections.methods import methods
+from tom_cmv.report.sections.reader import sampled_items
+from tom_cmv.running.kind import Item
+from tom_cmv.support.progress import Reporter
+from tom_cmv.support.text import listed
+
+POSTS_ENCODED = 100
+
+
+class ReplyAnalysis(Analysis):
+    terms: ClassVar = {
+        **{name: metric.meaning for name, metric in METRICS.items() if metric.meaning},
+        **{name: metric.meaning for name, metric in GRADED.items() if metric.meaning},
+        "a stock rebuttal": "one fixed, empty objection, written around the post's title",
+        "the pasted post": "the post itself, given as the reply",
+        "another post's replies": "the human replies to a different post",
+        "max-mapped": "each reply takes its best score against the five human replies",
+    }
+
+    def headline(self) -> Section:
+        means = self.means(self.scores)
+        axis = "Mean score, with its 95% interval"
+        if any(cell.condition in CONTROLS for cell in self.study.cells):
+            axis += ". Squares are controls."
+        description = "The scores of each model and condition"
+        blocks = [
+            means.table("Scores, max-mapped", " ".join([MARGINS, *self._caveats()])),
+            *([] if self.study.corpus["model_written"] else [paper.scores_table()]),
+            means.plot("scores", description, axis, lambda _, condition: condition in CONTROLS),
+        ]
+        return Section("Scores of every condition", [*blocks], {"scores": means.records()})
+
+    def sections(self, reporter: Reporter) -> list[Section]:
+        gains = self.within_models(lambda _, against: against == "baseline")
+        against_baseline, between_models = comparisons.gains(self, gains), comparisons.models(self)
+        if not self.study.corpus["model_written"]:
+            finding.add_to(against_baseline, self, gains)
+            between_models.blocks += [paper.p_values_table()] if between_models.blocks else []
+        sections = [
+            against_baseline,
+            *(comparisons.contrast(self, declared) for declared in CONTRASTS),
+            comparisons.placebo_labels(self.study),
+            between_models,
+        ]
+        answers = [checks.completions(self), checks.reciting(self)]
+        if (study := self.study.with_text) is None:
+            return [*sections, *answers, self._methods(0)]
+        logs = self if study is self.study else ReplyAnalysis(study, self.options)
+        posts = sampled_items(study, "encoded")[: None if self.options.full else POSTS_ENCODED]
+        worth = reference_rows.reference_rows(logs, sorted(posts), reporter)
+        if rated := logs.ratings:
+            sections += [ratings.human_ratings(rated), validity.against_ratings(study, rated)]
+        return [
+            worth,
+            *sections,
+            self_inferred.agreement(study),
+            judge.model_judge(logs),
+            checks.one_to_one(logs),
+            *answers,
+            texts.lengths_and_sentiment(study),
+            *([] if self.options.quick else [emotions.emotions(study, sorted(posts), reporter)]),
+            *([texts.examples(logs)] if self.options.quotes else []),
+            self._methods(len(posts) if worth.blocks else 0),
+        ]
+
+    def meaning_of_lead(self) -> str:
+        if (metric := self.study.signatures[self.lead].metric) in GRADED:
+            return f"{GRADED[metric].caveat} Check your grader with `tom-cmv validate`.".strip()
+        if metric in (*METRICS, *RETIRED_METRICS):
+            return (
+                f"{self.lead} measures likeness to human replies, and cannot tell a sound reply "
+                "from one that agrees with the poster. To judge the arguments, run `tom-cmv score "
+                "LOGS --grader MODEL`."
+            )
+        return super().meaning_of_lead()
+
+    def shown_item(self, item: Item) -> dict[str, list[str]]:
+        return {"The five human replies": item["references"]}
+
+    def _caveats(self) -> list[str]:
+        metrics = dict.fromkeys(signature.metric for signature in self.study.signatures.values())
+        return [*filter(None, map(caveat_of, metrics))]
+
+    def _methods(self, posts_encoded: int) -> Section:
+        count, contents = f"{len(self.study.items):,}", "each with its five best replies"
+        question = "for five replies in one call"
+        return methods(self.study, count, contents, question, self._scoring(posts_encoded))
+
+    def _scoring(self, posts_encoded: int) -> Iterator[str]:
+        yield (
+            "Each reply took its best score against the human replies, and a post the mean of "
+            "these; a completion with no reply scored 0, and a post that the model never got to "
+            f"answer was left out. The metrics were {listed(map(str, self.study.signatures.values()))}."
+        )
+        yield from self._caveats()
+        yield (
+            "Epochs were averaged within a post. Means have Student's 95% intervals. Differences "
+            "were taken on shared posts, with paired t-tests and their intervals. Holm's "
+            "correction was applied within each metric and kind of comparison, over each model's "
+            "own tests or over all tests between models."
+        )
+        if posts_encoded:
+            yield f"Reference rows used {posts_encoded:,} posts."
+        ours = [name for name in CONTROLS if any(c.condition == name for c in self.study.cells)]
+        yield (
+            f"The analysis was made with tom-cmv {version('tom-cmv')}. We differ from the paper in "
+            "the corpus, which it did not publish; in the prompts' wording; in the classifiers' "
+            "weights; in cutting posters' later edits; in giving intent as key phrases; and in "
+            "correcting for many tests"
+            f"{f' and adding control conditions ({listed(ours)})' if ours else ''}. It names no "
+            "settings for its metrics, and its ROUGE-L and MoverScore are on another scale, so "
+            "absolute scores cannot be compared with its tables."
+        )

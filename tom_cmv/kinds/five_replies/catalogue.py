@@ -1,0 +1,32 @@
+"""Every metric that can score replies, whether an encoder computes it or a grader gives it."""
+
+from collections.abc import Sequence
+
+from inspect_ai.log import HeadlineMetric
+
+from tom_cmv.kinds.five_replies import judge
+from tom_cmv.kinds.five_replies.judge.base import GradedMetric
+from tom_cmv.logs.migrations import RETIRED_METRICS
+from tom_cmv.metrics.catalogue import METRICS, MetricNames, metric_names
+from tom_cmv.support.discovery import subclasses_in
+
+GRADED: dict[str, GradedMetric] = {
+    name: metric() for name, metric in subclasses_in(judge, GradedMetric).items()
+}
+EVERY_METRIC = [*METRICS, *GRADED]
+LEAD_METRICS = ("same_point", "bertscore")  # These agree best with people.
+
+
+def chosen_metrics(typed: MetricNames) -> Sequence[str]:
+    return metric_names(typed, EVERY_METRIC)
+
+
+def headline(names: Sequence[str]) -> HeadlineMetric:
+    """Without one, View heads a log that has over three metrics with the reply checks."""
+    leading = [name for name in (*LEAD_METRICS, *names) if name in names]
+    return HeadlineMetric(scorer=next(iter(leading), None), metric="mean")
+
+
+def caveat_of(name: str) -> str:
+    metric = GRADED.get(name) or METRICS.get(name)
+    return metric.caveat if metric else RETIRED_METRICS.get(name, "")

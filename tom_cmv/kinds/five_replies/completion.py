@@ -1,0 +1,61 @@
+"""A sample's replies. Its completion is parsed once, and the log keeps the list."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from inspect_ai.event import Event
+from inspect_ai.log import EvalSample, transcript
+from inspect_ai.model import ModelOutput
+from inspect_ai.scorer import Score, Target
+from inspect_ai.solver import TaskState
+
+from tom_cmv.kinds.five_replies.discussion import Discussion, PostText
+from tom_cmv.kinds.five_replies.parsing.parser import find_replies
+from tom_cmv.kinds.five_replies.parsing.stated_states import without_stated_states
+from tom_cmv.logs.migrations import shown_replies
+from tom_cmv.prompts.conditions import asks_for_states
+from tom_cmv.running.outcome import was_cut_off, why_no_answer
+
+PARSED_REPLIES = "parsed_replies"  # This is a key of a sample's metadata.
+
+
+class AnsweredSample:
+    """What scoring reads of a sample, the same during a run and from a finished log."""
+
+    def __init__(
+        self, sample: TaskState | EvalSample, references: Sequence[str], events: Sequence[Event]
+    ) -> None:
+        self.id = str(sample.sample_id if isinstance(sample, TaskState) else sample.id)
+        self.output: ModelOutput = sample.output
+        self.metadata: dict[str, Any] = sample.metadata
+        self.scores: Mapping[str, Score] = sample.scores or {}
+        self.references = references
+        self.no_answer = why_no_answer(self.output, events)
+        self.is_cut_off = not self.no_answer and was_cut_off(self.output, self.metadata, events)
+
+    @classmethod
+    def in_run(cls, state: TaskState, target: Target) -> "AnsweredSample":
+        return cls(state, target.target, transcript().events)
+
+    @classmethod
+    def in_log(cls, sample: EvalSample) -> "AnsweredSample":
+        return cls(sample, Target(sample.target).target, sample.events)
+
+    @property
+    def replies(self) -> list[str]:
+        if PARSED_REPLIES not in self.metadata:
+            shown = shown_replies(self.scores)
+            self.metadata[PARSED_REPLIES] = self.parse() if shown is None else shown
+        replies: list[str] = self.metadata[PARSED_REPLIES]
+        return replies
+
+    @property
+    def discussion(self) -> Discussion:
+        post = PostText(self.metadata.get("title", ""), self.metadata.get("body", ""))
+        return Discussion(self.replies, self.references, post)
+
+    def parse(self) -> list[str]:
+        text = "" if self.no_answer else self.output.completion
+        if asks_for_states(self.metadata.get("condition")):
+            text = without_stated_states(text)
+        return find_replies(text, cut_off=self.is_cut_off)

@@ -1,0 +1,1 @@
+"""The sections that only five replies have."""

@@ -1,0 +1,189 @@
+"""Reads a log of any kind as runs, in plain values that can be cached."""
+
+import json
+import marshal
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from inspect_ai.log import EvalLog, EvalPlanStep, EvalSample, EvalSpec
+from inspect_ai.scorer import CORRECT, INCORRECT, NOANSWER, PARTIAL, value_to_float
+
+from tom_cmv.corpus.records import Pair, Post
+from tom_cmv.logs.files import LogPath, read_in_parts
+from tom_cmv.logs.migrations import RETIRED_METRICS
+from tom_cmv.logs.scorer_list import listed_scorer, metric_options, signatures_as_sent
+from tom_cmv.logs.sharing import shared_digest
+from tom_cmv.metrics.signature import Signature
+from tom_cmv.prompts.conditions import OUR_NAMES, STATES, digest_of_definition
+from tom_cmv.running.kind import Kind, Kinds
+from tom_cmv.running.metadata import inputs_of
+from tom_cmv.running.other_solvers import name_of, solving_steps
+from tom_cmv.running.providers import SERVER, server_name
+from tom_cmv.running.scores import number_in, signature_in
+from tom_cmv.running.settings import TEMPERATURE_DROPPED, digest_text, settings_of
+
+CHANGED_SOLVER = " (changed solver)"
+_OF_ITEM = {"placebo_states", *(field.name for field in (*fields(Post), *fields(Pair)))}
+
+Fields = dict[str, Any]
+
+
+class _Score(NamedTuple):
+    signature: Signature
+    value: float | None
+    details: Mapping[str, Any] = {}
+
+
+class _Answer(NamedTuple):
+    """What is kept of a sample."""
+
+    about: Fields  # This says how it was asked.
+    item: Fields
+    row: Fields
+    scores: list[tuple[Signature, Fields]]
+
+
+def runs_in(path: LogPath, kinds: Kinds) -> list[Fields]:
+    """One run, unless the log was resumed with other inputs: then one for each set of them."""
+    log, kind, samples = read_in_parts(path, kinds)
+    groups: defaultdict[str, list[_Answer]] = defaultdict(list)
+    as_sent: dict[str, str] = {}
+    for sample in samples:
+        as_sent |= signatures_as_sent([sample])
+        about = sample.metadata
+        was_asked = "condition" in about or not sample.error
+        inputs = f"{about.get('condition')} {inputs_of(about)}" if was_asked else ""
+        groups[inputs].append(_answer(sample, log.eval, kind))
+    never_asked = groups.pop("", [])
+    groups[next(reversed(groups), "")] += never_asked
+    for answer in (answer for answers in groups.values() for answer in answers if as_sent):
+        answer.scores[:] = [
+            (Signature.parse(as_sent.get(str(s), str(s))), c) for s, c in answer.scores
+        ]
+    return [_run(log, kind, answers) for answers in groups.values()]
+
+
+def _answer(sample: EvalSample, spec: EvalSpec, kind: Kind) -> _Answer:
+    about, key = sample.metadata, str(sample.id)
+    item = {"post_id": key, kind.target: sample.target}
+    item |= {name: value for name, value in about.items() if name in _OF_ITEM}
+    states = [item.get(name) for name in STATES]
+    item |= kind.facts_of(item) | {
+        "content_digest": shared_digest([item.get(name) for name in kind.content]),
+        "states_digest": shared_digest(states) if item.get("sentiment") else None,
+    }
+    row = {"item": key, "epoch": sample.epoch, **kind.read_answer(sample)}
+    if "block" in about:
+        row |= {"block": about["block"], "block_digest": shared_digest([about["block"]])}
+    if sample.error or sample.invalidation:
+        row["no_answer"] = "error" if sample.error else "invalidation"
+    # A score means nothing where there was no answer, even if the log has one.
+    scores = [] if row["no_answer"] else _scores_of(sample, spec, kind)
+    columns = [(score.signature, _columns(score, row, kind)) for score in scores]
+    return _Answer({k: v for k, v in about.items() if k not in _OF_ITEM}, item, row, columns)
+
+
+def _scores_of(sample: EvalSample, spec: EvalSpec, kind: Kind) -> Iterator[_Score]:
+    """Ours are known by their signatures. Any other scorer's numbers each give a column."""
+    for key, score in (sample.scores or {}).items():
+        signature = signature_in(score)
+        if signature and signature.metric in (*kind.metrics, *RETIRED_METRICS):
+            yield _Score(signature, number_in(score), score.metadata or {})
+        elif key.rstrip("0123456789") != kind.checks:
+            options = (listed := listed_scorer(spec, key)) and listed.options
+            digest = digest_text(json.dumps(options, sort_keys=True)) if options else "none"
+            values = score.value if isinstance(score.value, dict) else {"": score.value}
+            for part, value in values.items():
+                if value in (CORRECT, INCORRECT, NOANSWER, PARTIAL):
+                    value = value_to_float()(value)
+                # An unscored sample has a bare NaN, even where its scorer gives a dict.
+                if isinstance(value, int | float) and math.isfinite(value):
+                    name = f"{key}.{part}" if part else key
+                    yield _Score(Signature.of(name, scorer="not tom-cmv's", options=digest), value)
+
+
+def _columns(score: _Score, row: Fields, kind: Kind) -> Fields:
+    names = ("verdicts",) if score.value is None else ("matrix", "verdicts", "reasons")
+    details = {name: score.details[name] for name in names if name in score.details}
+    return {
+        "value": math.nan if score.value is None else score.value,
+        "details": marshal.dumps(details),
+        **(kind.read_matrix(row, details["matrix"]) if "matrix" in details else {}),
+    }
+
+
+def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
+    spec, header, first = log.eval, log.eval.metadata or {}, answers[0].about
+    signatures = dict.fromkeys(signature for answer in answers for signature, _ in answer.scores)
+    firsts = {signature.column: signature for signature in reversed(signatures)}
+    shown = {s: {"metric": column, "signature": str(s)} for column, s in firsts.items()}
+    rows = []
+    for answer in answers:
+        # If a metric is there twice, a number goes before none.
+        scores = sorted(answer.scores, key=lambda score: not math.isnan(score[1]["value"]))
+        columns = {s: shown[s] | score for s, score in scores if s in shown}
+        rows += [answer.row | score for score in columns.values()] or [answer.row]
+    settings = settings_of(spec.model_generate_config.merge(log.plan.config), spec.model_args)
+    if any(answer.about.get(TEMPERATURE_DROPPED) for answer in answers):
+        settings["temperature"] = "dropped by the provider"
+    servers = {answer.about[SERVER] for answer in answers if SERVER in answer.about}
+    return {
+        **_asked_under(log, kind, first),
+        "kind": kind.name,
+        "model": spec.model,
+        "settings": settings,
+        "servers": sorted(servers or filter(None, [server_name(spec.model_base_url)])),
+        "task_version": str(first["task_version"]),
+        "corpus": _corpus(header["corpus"], first.get("corpus", {})),
+        "created": datetime.fromisoformat(spec.created).timestamp(),
+        "versions": {
+            "tom-cmv": header["package_version"],
+            "Inspect": spec.packages.get("inspect_ai", "unknown"),
+        },
+        "metric_options": metric_options(log),
+        "not_shown": [str(signature) for signature in signatures if signature not in shown],
+        "items": {answer.row["item"]: answer.item for answer in answers},
+        "rows": rows,
+    }
+
+
+def _corpus(of_header: Fields, of_sample: Fields) -> Fields:
+    """A sample records the corpus's name and hashes. Only the header has the rest."""
+    if all(of_header[k] == of_sample.get(k, of_header[k]) for k in ("text_hash", "states_hash")):
+        return of_header
+    return dict.fromkeys(of_header) | of_sample
+
+
+def _asked_under(log: EvalLog, kind: Kind, sample: Fields) -> Fields:
+    """The header names only the last attempt's inputs, and never those of another --solver. So the
+    sample's metadata and the plan decide, and the header only if the user renamed the task."""
+    header, steps = log.eval.metadata or {}, solving_steps(log.plan)
+    name = sample.get("condition", sample["task_condition"])
+    template = sample.get("template_hash", sample["task_template_hash"])
+    definition = {}  # It stays empty for one of our own conditions.
+    if (digest := sample.get("condition_digest")) and name == sample["task_condition"]:
+        definition = {"digest": digest}
+        if digest_of_definition(in_header := header.get("condition_definition", {})) == digest:
+            # A block may quote anything, so it stays in the log.
+            definition |= {key: value for key, value in in_header.items() if key != "block"}
+    is_ours = len(steps) <= 1 and all(name_of(step) in kind.solvers for step in steps)
+    if not (is_ours and "condition" in sample):
+        definition["solvers"] = [name_of(step) for step in steps]
+        definition["solver_options"] = digest_text(json.dumps([*map(_options, steps)], default=str))
+    if str(header["condition"]) not in (sample["task_condition"], *OUR_NAMES):
+        # A template that the solver brought is part of this condition, which pairs with the task's.
+        definition |= {"from": name, "template_hash": template}
+        name, template = str(header["condition"]), sample["task_template_hash"]
+    elif "solvers" in definition:
+        name += CHANGED_SOLVER
+    return {"condition": name, "template_hash": template, "definition": definition}
+
+
+def _options(step: EvalPlanStep) -> list[tuple[str, Any]]:
+    """Our solvers' template is known by its hash, wherever its file lies."""
+    is_ours = step.solver.startswith("tom_cmv/")
+    return sorted((k, v) for k, v in step.params.items() if not (is_ours and k == "template"))

@@ -1,0 +1,74 @@
+"""Writes scores.csv: every item's scores with no text, so that runs can be shared and compared."""
+
+import functools
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from statistics import fmean
+
+from tom_cmv.logs.table import Run
+from tom_cmv.running.kind import Kinds
+from tom_cmv.support.text import csv_text
+
+FILE_NAME = "scores.csv"
+FORMAT_VERSION = 1
+OF_RUN = ("kind", "model", "settings", "condition", "definition", "task_version", "template_hash")
+OF_CORPUS = ("corpus", "model_written", "text_hash", "states_hash", "created", "package_version")
+FACTS = ("post_id", "content_digest", "states_digest", "block_digest", "created_utc")
+# Each of these has a word for each epoch, with spaces between.
+BY_EPOCH = ("epochs", "replies", "no_answer", "cut_off", "recited")
+NONE = "none"
+
+
+def columns(facts: Iterable[str]) -> list[str]:
+    """`facts` are the kinds' own."""
+    of_item = ("id", *FACTS, *facts, *BY_EPOCH)
+    return ["format_version", *OF_RUN, "metric", "value", *of_item, "signature", *OF_CORPUS]
+
+
+def score_file_text(runs: Iterable[Run], kinds: Kinds) -> str:
+    facts = [*dict.fromkeys(name for kind in kinds.values() for name in kind.item_facts)]
+    return "".join([csv_text([columns(facts)]), *("".join(_lines(run, facts)) for run in runs)])
+
+
+def _lines(run: Run, facts: list[str]) -> Iterator[str]:
+    """A line for each item and metric. Its value is the mean over epochs.
+
+    Most of a line is the same on many others, so each part is written once.
+    """
+    about = {
+        **vars(run),
+        **run.corpus,
+        "settings": json.dumps(run.settings, sort_keys=True),
+        "definition": json.dumps(run.definition, sort_keys=True),
+        "corpus": run.corpus["name"],
+        "model_written": int(run.corpus["model_written"]),
+        "created": datetime.fromtimestamp(run.created, UTC).isoformat(),
+        "package_version": run.versions["tom-cmv"],
+    }
+    before = _cells(FORMAT_VERSION, *map(about.get, OF_RUN))
+    around = {
+        column: (_cells(signature.metric), _cells(str(signature), *map(about.get, OF_CORPUS)))
+        for column, signature in run.signatures.items()
+    }
+    by_item = defaultdict(list)
+    for row in run.table.itertuples():
+        by_item[row.item].append(row)
+    for key, rows in by_item.items():
+        epochs = {row.epoch: row for row in rows}.values()
+        words = [(r.epoch, r.brief, r.no_answer or NONE, int(r.cut_off), r.recited) for r in epochs]
+        item = {**run.items[key], "block_digest": rows[0].block_digest}
+        known = [int(v) if isinstance(v, bool) else v for v in map(item.get, (*FACTS, *facts))]
+        by_epoch = (" ".join(map(str, column)) for column in zip(*words, strict=True))
+        of_item = _cells(key.partition("~")[0], *known, *by_epoch)
+        for column, (metric, after) in around.items():
+            values = [r.value for r in rows if r.metric == column and not math.isnan(r.value)]
+            mean = fmean(values) if values else '""'
+            yield f"{before},{metric},{mean},{of_item},{after}\r\n"
+
+
+@functools.lru_cache(maxsize=4096, typed=True)  # Most runs say the same of an item.
+def _cells(*values: object) -> str:
+    return csv_text([values]).removesuffix("\r\n")

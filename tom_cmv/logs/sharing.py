@@ -1,0 +1,42 @@
+"""Keeps texts, local paths and servers' addresses out of a report's files."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import PureWindowsPath
+from typing import Any
+
+from tom_cmv.logs.files import LogPath
+from tom_cmv.running.settings import digest_text
+
+_ADDRESS = re.compile(
+    r"""\b\w+://[^\s'"]*[^\s'".,:;)]|\b(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?"""
+    r"|\b[a-z][\w-]*(?:\.[\w-]+)+:\d+|\blocalhost:\d+"
+)
+_FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:~|\.{0,2}|[A-Za-z]:)[/\\]+(?:[^\s/\\'"]+[/\\]+)*""")
+
+
+def shared_digest(texts: list[Any]) -> str:
+    """The letter keeps a spreadsheet from taking it for a number."""
+    return "x" + hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]
+
+
+def shown_model(model: str) -> str:
+    """A model that is named by a local path shows only that path's last part, and a digest."""
+    if not (local := re.fullmatch(r"([^/]+)/(?:~|\.{0,2}|[A-Za-z]:)[/\\].+", model)):
+        return model
+    return f"{local[1]}/{PureWindowsPath(model).name} ({digest_text(model)})"
+
+
+def shared_notices(notices: Sequence[str], places: Iterable[LogPath]) -> list[str]:
+    """The user's files are looked for by name, since their paths may be relative or hold spaces."""
+    files = [file for place in places for file in (place, *place.rglob("*")) if file.is_file()]
+    names = {str(form): file.name for file in files for form in (file, file.absolute())}
+    for path in sorted(names, key=len, reverse=True):
+        notices = [notice.replace(path, names[path]) for notice in notices]
+    return [*map(without_places, notices)]
+
+
+def without_places(message: str) -> str:
+    return _FOLDERS.sub("", _ADDRESS.sub("[address]", message))

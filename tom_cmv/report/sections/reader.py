@@ -1,0 +1,86 @@
+"""Any item, whole, with every model's answers: the data of the page's reader."""
+
+import json
+import math
+from collections import Counter, defaultdict
+from typing import Any
+
+from tom_cmv.logs.table import Study, details_of
+from tom_cmv.prompts.conditions import STATES
+from tom_cmv.prompts.shuffle import seeded_order
+from tom_cmv.report.analysis import Analysis
+from tom_cmv.report.blocks import Reader, Section
+from tom_cmv.running.kind import Item
+from tom_cmv.running.outcome import cause_text
+
+PAGE_MEGABYTES = 10  # The readers of one page hold this much text between them.
+
+
+def sampled_items(study: Study, seed: str) -> list[str]:
+    """Seeded, and first those that most runs have, so that the models stand on the same items."""
+    runs_with = Counter(key for run in study.runs for key in run.items)
+    return sorted(seeded_order(study.items, seed), key=lambda key: -runs_with[key])
+
+
+def reader(analysis: Analysis, study: Study, readers_on_page: int) -> Section:
+    """`study` is the part of the analysis that has text."""
+    rows = defaultdict(list)
+    for row in study.table.itertuples():
+        rows[row.item].append(row)
+    items: list[dict[str, Any]] = []
+    room = PAGE_MEGABYTES * 1e6 / readers_on_page
+    for key in sampled_items(study, "reader"):
+        entry = {"id": key, **_entry(analysis, study.items[key], rows[key])}
+        if (room := room - len(json.dumps(entry))) < 0 and items:
+            break
+        items.append(entry)
+    lead = analysis.column_of(analysis.lead)
+    data = {
+        "cells": [cell._asdict() for cell in study.cells],
+        "metrics": sorted(study.signatures, key=lambda metric: metric != lead),
+        "posts": sorted(items, key=lambda item: (item["title"], item["id"])),
+    }
+    section = Section(f"Read any {study.kind.unit}", [Reader(data)])
+    if len(items) < len(rows):
+        section.blocks.insert(
+            0,
+            f"This page holds a seeded sample of {len(items):,} of the {len(rows):,} "
+            f"{study.kind.unit}s, since it keeps to {PAGE_MEGABYTES} MB of text. To read the "
+            "others, report on fewer logs, or use `inspect view`.",
+        )
+    return section
+
+
+def _entry(analysis: Analysis, item: Item, rows: list[Any]) -> dict[str, Any]:
+    answers: dict[tuple[int, int], dict[str, Any]] = {}
+    for row in rows:
+        if (row.cell, row.epoch) not in answers:
+            answers[row.cell, row.epoch] = {
+                "cell": row.cell,
+                "epoch": row.epoch,
+                "stopped": row.no_answer and cause_text(row.no_answer),
+                "block": row.block,
+                "lines": analysis.shown_answer(item, row),
+                "scores": {},
+            }
+        if signature := analysis.study.signatures.get(row.metric):
+            answers[row.cell, row.epoch]["scores"][row.metric] = _score(row, bool(signature.grader))
+    return {
+        "title": item["title"],
+        "body": item["body"],
+        "texts": list(analysis.shown_item(item).items()),
+        "states": {name.replace("_", " "): item[name] for name in STATES if item.get(name)},
+        "answers": list(answers.values()),
+    }
+
+
+def _score(row: Any, is_graded: bool) -> list[Any]:
+    """The value, and then for each line its score, the people that it matched and the reason."""
+    details = details_of(row)
+    lines: list[Any] = [[verdict, [], ""] for verdict in details.get("verdicts", [])]
+    for number, scores in enumerate(details.get("matrix", [])):
+        reasons = enumerate(details["reasons"][number] if "reasons" in details else [], 1)
+        matched = {human: reason for human, reason in reasons if reason is not None}
+        humans = list(matched) if is_graded else [scores.index(max(scores)) + 1]
+        lines.append([round(max(scores), 3), humans, "; ".join(dict.fromkeys(matched.values()))])
+    return [None if math.isnan(row.value) else round(row.value, 4), lines]
