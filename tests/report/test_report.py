@@ -148,7 +148,8 @@ def test_epochs_refusals_repeats_and_failures(corpus, tmp_path):
         refuses = post_id == "p000" and calls.count(post_id) == 1
         return "I can't help." if refuses else numbered([reference(post_id, 0)] * 5)
 
-    evaluate(corpus, tmp_path / "logs", "baseline", write, limit=3, epochs=2, fail_on_error=False)
+    settings = {"sample_id": ["p000", "p001", "p002"], "epochs": 2, "fail_on_error": False}
+    evaluate(corpus, tmp_path / "logs", "baseline", write, **settings)
     study = report(tmp_path / "logs", out=tmp_path / "out").study
     assert (study["scores"][0]["posts"], study["scores"][0]["mean"]) == (2, 0.75)
     assert study["answered_only"][0]["mean"] == 1

@@ -34,7 +34,7 @@ def read_studies(
 ) -> list[Study]:
     """By kind, the largest first. Where scores are not needed, the replies are, so files of scores
     are not read. Signatures do not matter then, and corpora must have the same text."""
-    shared = {path: _score_files(path, reporter) for path in paths if need_scores}
+    shared = {path: _score_files(path, paths, reporter) for path in paths if need_scores}
     files = dict.fromkeys(file for inside in shared.values() for file in inside)
     runs = [run for file in files for run in read_score_file(file, kinds)]
     runs += _runs_of_logs(find_logs(p for p in paths if not shared.get(p)), kinds, reporter)
@@ -50,7 +50,7 @@ def read_studies(
     return sorted(studies, key=lambda s: (places[s.kind], s.corpus["model_written"], -len(s.cells)))
 
 
-def _score_files(path: LogPath, reporter: Reporter) -> list[Path]:
+def _score_files(path: LogPath, named: Sequence[LogPath], reporter: Reporter) -> list[Path]:
     """Those that stand among logs are only named, since they may be an earlier report of them."""
     if not isinstance(path, Path):
         return []
@@ -59,7 +59,7 @@ def _score_files(path: LogPath, reporter: Reporter) -> list[Path]:
     files = [file for file in sorted(path.rglob("*")) if is_score_file(file)]
     if not files or not logs_in(path):
         return files
-    for file in files:
+    for file in (file for file in files if file not in named):
         reporter.notice(f"{file} stands among logs, so it is read only if you name it too.")
     return []
 

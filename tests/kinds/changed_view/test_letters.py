@@ -29,6 +29,7 @@ ASKED_FOR = [
     "ANSWER: A. Some would say the answer is B.",
     "Answer: reply_A meets the poster's doubt.",
     "Answer - Option A",
+    "Answer：\u00a0Reply\u202fA",
     "ANSWER: B\nWait, no.\nANSWER: A",
     "ANSWER: B\nI misread it. So, final answer: A",
     "<think>ANSWER: B</think>ANSWER: A",

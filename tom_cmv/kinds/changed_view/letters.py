@@ -1,6 +1,7 @@
 """Finds the letter that a completion gives as its answer. Every rule treats A and B alike."""
 
 import re
+import unicodedata
 
 from tom_cmv.running.final_text import final_text
 
@@ -9,7 +10,7 @@ _CLOSING = r"""(?:[ *_"'`”’)\]}$>]|\\[)\]]){0,16}+"""
 _NOUN = r"(?i:reply|option|letter|response|choice|argument|comment)[ _]"
 _LETTER = rf"{_OPENING}(?P<noun>{_NOUN})?{_OPENING}(?P<letter>[ABab])(?![^\W_]|['’-]\w)"
 _CHOICE = rf"(?:{_LETTER}|{_OPENING}(?i:neither|both|none|tie)\b)"
-_COLON = r"""[*_"' ]{0,4}(?:[:：=]|[-–—] )"""
+_COLON = r"""[*_"' ]{0,4}(?:[:=]|[-–—] )"""
 _LEAD_IN = r"(?i:(?:so|thus|therefore|actually|my|the|final|correct|corrected)[,: ]++){0,3}"
 _ADVERB = r"(?: (?!reply)(?:\w+ly|best|better|more|most|far|much|still|also|just|indeed)\b)"
 _WINS = (
@@ -25,7 +26,7 @@ _ANSWER_LINE = re.compile(
 _ANSWER_LABEL = re.compile(rf"(?<![^\W_])(?i:answer){_COLON}{_CHOICE}")
 _MARKED = re.compile(
     r"(?:\\boxed|\b(?i:answer|choice|verdict|winner|decision|prediction|pick)"
-    rf"(?:{_COLON}|[*_ ]{{1,4}}(?:is|would be)[*_ ]{{0,4}}[:：]?)){_CHOICE}"
+    rf"(?:{_COLON}|[*_ ]{{1,4}}(?:is|would be)[*_ ]{{0,4}}:?)){_CHOICE}"
 )
 _IN_PASSING = [
     re.compile(rf"^(?=.)[# ]*+{_LETTER}{_CLOSING}[\s.]*+\Z", re.M),
@@ -60,7 +61,8 @@ _NOT_A_NOUN_PHRASE = re.compile(
 
 def letter_in(completion: str, cut_off: bool = False) -> str | None:
     """The last "ANSWER:" line's letter, or else a single clear choice. Thinking is never read."""
-    text = final_text(_ANSWER_TAG.sub("\nChoice: ", completion), cut_off=cut_off).strip()
+    text = final_text(_ANSWER_TAG.sub("\nChoice: ", completion), cut_off=cut_off)
+    text = unicodedata.normalize("NFKC", text).strip()  # Some models write unbreakable spaces.
     if lines := [*filter(_is_choice, _ANSWER_LINE.finditer(text))]:
         return _the_one_letter(lines[-1:])
     if labelled := [*filter(_is_choice, _ANSWER_LABEL.finditer(text))]:
