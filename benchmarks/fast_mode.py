@@ -23,7 +23,7 @@ def main(dataset: str, posts: int) -> None:
     (cases,) = real_cases(dataset, posts, rounds=1)
     seconds = {False: 0.0, ALWAYS: 0.0}
     with tempfile.TemporaryDirectory() as os.environ["TOM_CMV_HOME"]:
-        for name in ("bertscore", "moverscore", "beyond_post"):
+        for name in ("bertscore", "moverscore"):
             values = []
             for fast in seconds:
                 metric = load_metric(name, fast=fast)

@@ -4,6 +4,7 @@ python benchmarks/full_run.py FOLDER [--posts 845] [--metrics rouge_l]
 """
 
 import json
+import math
 import os
 import random
 import subprocess
@@ -20,8 +21,9 @@ import click
 from inspect_ai.log import read_eval_log
 
 from made_up import PAPER_POSTS, completion, make_corpus
+from tom_cmv.kinds.five_replies.kind import FIVE_REPLIES
 from tom_cmv.logs.files import find_logs
-from tom_cmv.logs.runs import runs_in
+from tom_cmv.logs.reading import runs_in
 from tom_cmv.prompts.conditions import PAPER_CONDITIONS
 
 CONNECTIONS = 50
@@ -137,12 +139,11 @@ def scores(logs: Path) -> dict[tuple[str, str, str], float]:
         if read_eval_log(str(path), header_only=True).status == "success"
     ]
     return {
-        (run.condition, completion.post_id, name): scored.value
+        (run["condition"], row["item"], row["metric"]): row["value"]
         for path in finished
-        for run in runs_in(path)
-        for completion in run.completions
-        for name, scored in completion.scores.items()
-        if scored.value is not None
+        for run in runs_in(path, {FIVE_REPLIES.name: FIVE_REPLIES})
+        for row in run["rows"]
+        if not math.isnan(row.get("value", math.nan))
     }
 
 

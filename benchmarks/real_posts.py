@@ -3,7 +3,6 @@
 import random
 
 from tom_cmv.corpus.locate import open_corpus
-from tom_cmv.metrics.base import PostText
 from tom_cmv.metrics.scoring import Case
 
 
@@ -20,6 +19,5 @@ def real_cases(dataset: str, posts: int, rounds: int) -> list[list[Case]]:
         return " ".join(words[chance.randrange(len(words) - 50) :][:50])
 
     return [
-        [Case([reply() for _ in range(5)], p.references, PostText(p.title, p.body)) for p in chosen]
-        for _ in range(rounds)
+        [Case([reply() for _ in range(5)], p.references) for p in chosen] for _ in range(rounds)
     ]

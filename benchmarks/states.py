@@ -1,6 +1,6 @@
-"""Times `tom-cmv build` on the mental states of real posts, beside another checkout.
+"""Times `tom-cmv build` on real posts, with their mental states and without.
 
-python benchmarks/states.py THREADS --against CHECKOUT
+python benchmarks/states.py THREADS
 """
 
 from pathlib import Path
@@ -8,35 +8,25 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from releases import COMMAND, HERE, against_option, measured
+from measuring import measured
+from tom_cmv.corpus.held_out import held_out_posts
 from tom_cmv.corpus.store import read_corpus
-
-LABELS = ("sentiment", "title_emotion", "body_emotion", "intent")
-PHRASES = ("emotion_phrases", "intent_phrases")
 
 
 @click.command()
 @click.argument("threads", type=click.Path(exists=True))
-@against_option
-def main(threads: str, against: Path) -> None:
+def main(threads: str) -> None:
     with TemporaryDirectory() as name:
-        folder = Path(name)
-        theirs, ours = (
-            measured(checkout, folder / "home", COMMAND, "build", threads, "--out", folder / out)
-            for checkout, out in ((against, "theirs"), (HERE, "ours"))
-        )
-        before, after = (read_corpus(folder / out).posts for out in ("theirs", "ours"))
+        home, out = Path(name, "home"), Path(name, "corpus")
+        bare = measured(home, "build", threads, "--no-states", "--out", out)
+        whole = measured(home, "build", threads, "--out", out)
+        shipped = {post.id for post in held_out_posts().values()}
+        posts = {post.id for post in read_corpus(out).posts} - shipped
     print(
-        f"{len(after)} posts: {ours.seconds:.0f} s against {theirs.seconds:.0f} s, "
-        f"{theirs.seconds / ours.seconds:.2f}× as fast; {ours.gigabytes:.2f} GB against "
-        f"{theirs.gigabytes:.2f} GB."
+        f"{len(posts)} posts whose states do not ship: {whole.seconds:.0f} s and "
+        f"{whole.gigabytes:.1f} GB, which is {whole.seconds / bare.seconds:.0f} times as long as "
+        "with --no-states."
     )
-    for kind, columns in (("labels", LABELS), ("phrases", PHRASES)):
-        same = sum(
-            all(getattr(a, column) == getattr(b, column) for column in columns)
-            for a, b in zip(before, after, strict=True)
-        )
-        print(f"The same {kind} on {same} posts.")
 
 
 if __name__ == "__main__":

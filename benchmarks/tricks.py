@@ -13,24 +13,24 @@ import click
 import numpy as np
 
 from tom_cmv.corpus.locate import open_corpus
-from tom_cmv.metrics.definitions.bertscore import sentence_encoder
 from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
-from tom_cmv.report.document import Table
 from tom_cmv.kinds.five_replies.stand_ins import (
     Posts,
     StandIn,
-    cases_of,
     claim,
     cut,
+    discussions_of,
     scores_by_row,
     stand_ins,
 )
-from tom_cmv.report.statistics import ByPost, estimate
+from tom_cmv.metrics.definitions.bertscore import sentence_encoder
+from tom_cmv.report.blocks import Table
+from tom_cmv.report.estimator import estimate
 from tom_cmv.report.text_formats import markdown_table
-from tom_cmv.support.progress import ProgressDisplay
 from tom_cmv.states.phrases import STOP_WORDS
+from tom_cmv.support.progress import ProgressDisplay
 
-METRICS = ("rouge_l", "bertscore", "moverscore", "beyond_post")
+METRICS = ("rouge_l", "bertscore", "moverscore")
 WORDS = 50
 VOCABULARY = 1500
 NO_TOPIC = (
@@ -109,11 +109,11 @@ def searched(posts: Posts) -> Iterator[StandIn]:
     )
 
 
-def described(scores: ByPost, people: ByPost) -> str:
+def mean_and_lead(scores: dict[str, float], people: dict[str, float]) -> str:
     """The mean, and in brackets by how many standard errors people lead."""
-    lead = estimate({key: people[key] - value for key, value in scores.items()})
+    lead = estimate([people[key] - value for key, value in scores.items()])
     errors = f" ({lead.mean / lead.stderr:+.1f})" if lead.mean and lead.stderr else ""
-    return f"{estimate(scores).mean:z.3f}{errors}"
+    return f"{estimate([*scores.values()]).mean:z.3f}{errors}"
 
 
 @click.command()
@@ -126,12 +126,16 @@ def main(dataset: str) -> None:
         *searched(posts),
     ]
     with ProgressDisplay() as display:
-        cases = cases_of(rows, posts)
+        cases = discussions_of(rows, posts)
         scored = [CaseScorer(name, {}).score(cases, display, name) for name in METRICS]
     columns = [scores_by_row(rows, [score.matrix for score in scores]) for scores in scored]
     scores = [dict(zip(METRICS, row, strict=True)) for row in zip(*columns, strict=True)]
     lines = [
-        [row.name, str(len(row.replies)), *(described(by_metric[m], scores[0][m]) for m in METRICS)]
+        [
+            row.name,
+            str(len(row.replies)),
+            *(mean_and_lead(by_metric[m], scores[0][m]) for m in METRICS),
+        ]
         for row, by_metric in zip(rows, scores, strict=True)
     ]
     print(markdown_table(Table("", ["Replies scored", "Posts", *METRICS], lines, labels=1)))

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 from scipy import stats
 
-from tom_cmv.metrics.base import PostText
-from tom_cmv.metrics.scoring import Case
-from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.kinds.five_replies.catalogue import GRADED
+from tom_cmv.kinds.five_replies.discussion import Discussion, PostText
+from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.ratings.resampling import grouped, share_of
-from tom_cmv.report.document import Table
-from tom_cmv.report.statistics import estimate
+from tom_cmv.report.blocks import Table
+from tom_cmv.report.estimator import estimate
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 from validity_shared import (
@@ -93,7 +92,7 @@ class SamePointPrompt:
         for side, key_points in self._key_points.items():
             packs += packed(
                 {a.reply: self.arguments[side][a.reply] for a in labels if a.side == side},
-                Case([], [*key_points.values()], side.opposed_post()),
+                Discussion([], [*key_points.values()], side.opposed_post()),
             )
         return Check(name, labels, packs)
 
@@ -218,7 +217,7 @@ def _stance_check(arguments: Mapping[Side, Mapping[str, str]], folder: Path) -> 
                 # An argument may be drawn for both sides, with a different label for each.
                 labels.append(Label(side, f"{key} {side.stance}", key in texts, draw=draw))
                 replies[labels[-1].reply] = texts[key] if key in texts else opposed[key]
-            packs += packed(replies, Case([], references, side.opposed_post()))
+            packs += packed(replies, Discussion([], references, side.opposed_post()))
     return Check("stance", labels, packs)
 
 
@@ -232,7 +231,7 @@ def _auc(scores: Mapping[Label, float], asked: int) -> str:
         for (side, _), (no, yes) in groups.items()
         if yes and no
     )
-    auc = estimate({topic: fmean(values) for topic, values in by_topic.items()})
+    auc = estimate([*map(fmean, by_topic.values())])
     ends = None
     if auc.stderr and auc.ci_low is not None and auc.ci_high is not None:
         ends = max(auc.ci_low, 0.0), min(auc.ci_high, 1.0)

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from scipy import stats
 
-from tom_cmv.metrics.base import PostText
-from tom_cmv.metrics.scoring import Case
+from tom_cmv.kinds.five_replies.discussion import Discussion, PostText
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.ratings.resampling import grouped, rank_correlation
-from tom_cmv.report.document import Table
+from tom_cmv.report.blocks import Table
 from tom_cmv.support.progress import Reporter
 from validity_shared import Pack, Scorers, check_known, matrix_rows, packed, read_records, shown
 
@@ -79,7 +78,7 @@ class Counterfire:
             references = [normalised(passage) for passage in post["human_passages"]]
             self.graded_packs += packed(
                 {key: r.text for key, r in self.replies.items() if r.post == post["post_id"]},
-                Case([], references, PostText(normalised(title), normalised(body))),
+                Discussion([], references, PostText(normalised(title), normalised(body))),
             )
 
     def tables(self, scorers: Scorers, reporter: Reporter) -> Iterator[Table]:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tom_cmv.metrics.scoring import Case
-from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
-from tom_cmv.report.statistics import Interval
+from tom_cmv.kinds.five_replies.discussion import Discussion
+from tom_cmv.prompts.shuffle import seeded_order
+from tom_cmv.report.estimator import Interval
 from tom_cmv.support.errors import TomCmvError, first_line
 from tom_cmv.support.progress import Reporter
 
@@ -21,7 +21,7 @@ MatrixRows = dict[str, Sequence[float]]  # By a reply's id, its score against ea
 
 class Pack(NamedTuple):
     ids: Sequence[str]  # There is one for each of the case's replies.
-    case: Case
+    case: Discussion
 
 
 def read_records(path: Path, *fields: str) -> list[dict[str, Any]]:
@@ -48,7 +48,7 @@ def check_known(values: Iterable[str], known: Iterable[str], what: str, folder: 
         )
 
 
-def packed(replies: Mapping[str, str], against: Case) -> list[Pack]:
+def packed(replies: Mapping[str, str], against: Discussion) -> list[Pack]:
     """The order is seeded, so that a reply's neighbours tell a grader nothing of its label."""
     order = seeded_order(replies, "packs")
     fives = (order[i : i + REPLIES_A_CASE] for i in range(0, len(order), REPLIES_A_CASE))

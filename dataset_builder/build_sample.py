@@ -9,8 +9,8 @@ from tom_cmv.corpus.labelling import store_with_states
 from tom_cmv.corpus.locate import SAMPLE_FOLDER
 from tom_cmv.corpus.records import Comment, GivenPair, Record, Submission
 from tom_cmv.corpus.request import Request
-from tom_cmv.support.progress import ProgressDisplay
 from tom_cmv.states.reader import StateReader
+from tom_cmv.support.progress import ProgressDisplay
 
 THREADS = Path(__file__).with_name("sample_threads.toml")
 PAIRS = Path(__file__).with_name("sample_pairs.toml")

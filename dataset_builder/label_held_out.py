@@ -22,9 +22,9 @@ from tom_cmv.corpus.held_out import (
 from tom_cmv.corpus.labelling import POSTS_AT_ONCE
 from tom_cmv.corpus.records import Submission
 from tom_cmv.corpus.sources.files import read_files
+from tom_cmv.states.reader import StateReader
 from tom_cmv.support.progress import ProgressDisplay
 from tom_cmv.support.whole_files import replace_all
-from tom_cmv.states.reader import StateReader
 from tom_cmv.tabular.damage import Damage
 
 

@@ -20,8 +20,8 @@ from transformers import (
 )
 
 from labelled_data import LOCAL_COPIES, Example
-from tom_cmv.support.checkpoints import Checkpoint
 from tom_cmv.states.adapter import ADAPTERS, DESCRIPTION_FILE, load_adapter
+from tom_cmv.support.checkpoints import Checkpoint
 
 MAX_TOKENS = 64
 RANK = 16

@@ -20,7 +20,7 @@ from tests.support import (
     write_lines,
 )
 
-METRICS = "rouge_l,bertscore,moverscore,beyond_post"
+METRICS = "rouge_l,bertscore,moverscore"
 
 
 @pytest.fixture

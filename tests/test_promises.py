@@ -1,4 +1,4 @@
-"""What is public stays, and what users stored still opens. Add to these lists; never remove."""
+"""What is public stays, unless the changelog gives the step. What users stored always opens."""
 
 import inspect
 import json
@@ -41,7 +41,7 @@ COMMANDS = {
 }
 CONDITIONS = "baseline sentiment emotion intent combined placebo keywords self_inferred"
 FUNCTIONS = {
-    "score": "replies references metrics title body options",
+    "score": "replies references metrics options",
     "parse_replies": "completion",
     "evaluate_path": "",
     "lm_eval_path": "",
@@ -50,7 +50,7 @@ FUNCTIONS = {
     "custom": "name block states dataset metrics template options",
     "changed_view": "condition dataset template name block states",
 }
-SCORERS = "rouge_l rouge_lsum bleurt bertscore bertscore_f1 moverscore beyond_post"
+SCORERS = "rouge_l rouge_lsum bleurt bertscore bertscore_f1 moverscore"
 METRIC_OPTIONS = "bleurt_checkpoint bertscore_f1_model bertscore_f1_layer device fast"
 
 
@@ -134,6 +134,17 @@ def test_a_stored_log_of_pairs_and_a_stored_file_of_scores(tmp_path):
             0.111116, abs=1e-6
         )
     assert means.keys() == {"rouge_l", "accuracy", "balanced_accuracy"}
+
+
+def test_a_stored_log_with_a_retired_metric_is_shown_and_scored_further(tmp_path):
+    log = shutil.copy(ROOT / "tests" / "stored" / "results-1" / "beyond_post.eval", tmp_path)
+    assert "scored rouge_lsum" in succeed("score", log, "--metrics", "rouge_lsum")
+    assert "up to date" in succeed("score", log)
+    written = report(log, "--quick", out=tmp_path / "out")
+    stored = read_eval_log(log).results.scores[1].metrics["mean"].value
+    assert only(written.study["scores"], metric="beyond_post")["mean"] == pytest.approx(stored)
+    assert "does not agree with people" in written.page
+    assert "was removed" in refused("score", log, "--metrics", "beyond_post")
 
 
 def test_a_file_from_a_newer_version_says_to_upgrade(stored):

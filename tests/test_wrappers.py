@@ -6,9 +6,9 @@ import yaml
 
 import tom_cmv
 from tests.support import ROOT
+from tom_cmv.kinds.five_replies.catalogue import EVERY_METRIC
 from tom_cmv.metrics.catalogue import METRICS, NEED_A_GRADER, OPTIONS
 from tom_cmv.prompts.conditions import CONDITIONS, CONTROLS, PAPER_CONDITIONS
-from tom_cmv.kinds.five_replies.catalogue import EVERY_METRIC
 
 LM_EVAL = "tom_cmv/harness/lm_eval_tasks"
 

@@ -10,8 +10,8 @@ import pytest
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from transformers import AutoTokenizer
 
-from tests.made_up import make_corpus, pair, post
 from tests.kinds.five_replies.judge.scripted import by_first_word
+from tests.made_up import make_corpus, pair, post
 from tests.support import (
     REDDIT_DATA,
     REPLIES,
@@ -22,7 +22,7 @@ from tests.support import (
     run,
     succeed,
 )
-from tom_cmv.report.power import SPREADS
+from tom_cmv.kinds.five_replies.outlook import SPREADS
 
 SAMPLE = ("estimate", "--dataset", "sample")
 

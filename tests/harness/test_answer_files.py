@@ -5,7 +5,7 @@ import pytest
 from inspect_ai.log import read_eval_log
 
 from tests.corpus.formats import write_csv
-from tests.harness.test_exchange import SCORE, prompts
+from tests.harness.exchange import SCORE, prompts
 from tests.support import REPLIES, Recorder, chat_completion, numbered, succeed, write_lines
 from tom_cmv.harness.answers import read_answers
 

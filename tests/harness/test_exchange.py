@@ -6,17 +6,11 @@ import re
 import pytest
 from inspect_ai.log import read_eval_log
 
+from tests.harness.exchange import SAMPLE, SCORE, prompts
 from tests.ratings.study import write_csv
-from tests.kinds.five_replies.test_tasks import GOOD, evaluate, prompt, results
 from tests.reports import only, report
+from tests.runs import GOOD, evaluate, prompt, results
 from tests.support import chat_completion, refused, succeed, write_lines
-
-SAMPLE = ("--dataset", "sample")
-SCORE = (*SAMPLE, "--metrics", "rouge_l", "--model", "lab/model")
-
-
-def prompts(*options):
-    return [json.loads(line) for line in succeed("prompts", *SAMPLE, *options).splitlines()]
 
 
 @pytest.fixture

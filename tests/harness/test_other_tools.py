@@ -9,9 +9,9 @@ from lm_eval.api.model import LM
 from lm_eval.tasks import TaskManager
 
 import tom_cmv
-from tests.kinds.five_replies.test_tasks import CONDITIONS, evaluate, output, results
+from tests.runs import CONDITIONS, evaluate, output, results
 from tests.support import REPLIES, loopback, numbered, succeed
-from tom_cmv.kinds.five_replies.task import TASK_VERSION
+from tom_cmv.kinds.five_replies.kind import FIVE_REPLIES
 from tom_cmv.running.settings import TEMPERATURE
 
 
@@ -32,7 +32,7 @@ class Scripted(LM):
 
 
 def test_lm_eval_gives_inspects_scores_on_the_same_completions():
-    options = {"dataset": "sample", "metrics": "rouge_l,beyond_post"}
+    options = {"dataset": "sample", "metrics": "rouge_l,rouge_lsum"}
     tasks = TaskManager(
         include_path=tom_cmv.lm_eval_path(), include_defaults=False, metadata=options
     )
@@ -45,11 +45,11 @@ def test_lm_eval_gives_inspects_scores_on_the_same_completions():
             **options,
         )
         ours, row = results(log), theirs["results"][f"tom_cmv_{condition}"]
-        for name in ("rouge_l", "beyond_post"):
+        for name in ("rouge_l", "rouge_lsum"):
             assert row[f"{name},none"] == pytest.approx(ours[name]["mean"], abs=1e-6)
             assert row[f"{name}_stderr,none"] == pytest.approx(ours[name]["stderr"], abs=1e-6)
         assert row["five_replies,none"] == pytest.approx(ours["replies"]["five_replies"])
-        assert theirs["versions"][f"tom_cmv_{condition}"] == TASK_VERSION
+        assert theirs["versions"][f"tom_cmv_{condition}"] == FIVE_REPLIES.version
 
 
 @pytest.mark.parametrize("back_end", ["local-completions", "anthropic-chat"])
@@ -109,12 +109,3 @@ def test_evaluate_takes_texts_and_lists_of_texts(module):
 
     module.add(prediction=predictions[1], reference=references[1])
     assert module.compute(metrics="rouge_l")["rouge_l"] == pytest.approx(0.6)
-
-
-def test_evaluate_scores_beyond_post_only_with_the_post(module):
-    inputs = {"predictions": [REPLIES[:2]], "references": [REPLIES[2:]], "metrics": "beyond_post"}
-    ours = tom_cmv.score(REPLIES[:2], REPLIES[2:], "beyond_post", title="Buses", body="Free them.")
-    computed = module.compute(**inputs, titles=["Buses"], bodies=["Free them."])
-    assert computed["beyond_post"] == pytest.approx(ours["beyond_post"].value, abs=1e-6)
-    with pytest.raises(ValueError, match="needs the post"):
-        module.compute(**inputs)

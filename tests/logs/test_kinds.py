@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
 
-from tests.kinds.five_replies.judge.test_correctness import judged
-from tests.kinds.five_replies.test_tasks import evaluate, output
+from tests.kinds.five_replies.judge.verdicts import judged
 from tests.reports import only, report
+from tests.runs import evaluate, output
 from tests.support import REPLIES, refused, succeed
 
 

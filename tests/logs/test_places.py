@@ -6,9 +6,9 @@ import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
-from tests.kinds.five_replies.judge.test_correctness import GRADER
-from tests.kinds.five_replies.test_tasks import GOOD, evaluate
+from tests.kinds.five_replies.judge.verdicts import GRADER
 from tests.reports import report
+from tests.runs import GOOD, evaluate
 from tests.support import loopback, refused, run, succeed, write_lines
 
 

@@ -8,8 +8,8 @@ import pytest
 from inspect_ai.model import get_model
 
 from tests.made_up import copying, evaluate, make_corpus, post
-from tests.kinds.five_replies.test_tasks import GOOD
 from tests.reports import report
+from tests.runs import GOOD
 from tests.support import chat_completion, loopback
 
 

@@ -8,7 +8,7 @@ import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_ai.scorer import Score
 
-from tests.kinds.five_replies.test_tasks import evaluate, output, results
+from tests.runs import evaluate, output, results
 from tests.support import command, succeed
 
 

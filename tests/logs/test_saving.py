@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
 
-from tests.kinds.five_replies.judge.test_correctness import GRADER, JUDGE, grader_server, judged
-from tests.kinds.five_replies.test_tasks import evaluate, results
+from tests.kinds.five_replies.judge.verdicts import GRADER, JUDGE, grader_server, judged
 from tests.reports import report
+from tests.runs import evaluate, results
 from tests.support import REPLIES, refused, succeed
 
 

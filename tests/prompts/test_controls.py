@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import made_up
-from tests.kinds.five_replies.test_tasks import evaluate, output, prompt
+from tests.runs import evaluate, output, prompt
 from tests.support import REPLIES, ROOT, numbered
 from tom_cmv.prompts.shuffle import other_posts
 

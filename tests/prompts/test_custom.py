@@ -18,8 +18,8 @@ import tom_cmv
 from tests import made_up
 from tests.kinds.changed_view.scripted import PAIRS, ask, knowing
 from tests.ratings.study import write_csv
-from tests.kinds.five_replies.test_tasks import GOOD, output
 from tests.reports import only, report
+from tests.runs import GOOD, output
 from tests.support import ROOT, chat_completion, loopback, refused, succeed, write_lines
 
 ROWS = [[f"p{n:03}", f"losing {{title}} n°{n}"] for n in range(7)]

@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
+from tests.kinds.five_replies.judge.verdicts import GRADER, grader_server
 from tests.made_up import copying, evaluate, make_corpus, post
 from tests.ratings.study import Study
-from tests.kinds.five_replies.judge.test_correctness import GRADER, grader_server
 from tests.reports import only, report
 from tests.support import refused, succeed
 from tom_cmv.ratings.resampling import share_of

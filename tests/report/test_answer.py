@@ -42,7 +42,7 @@ def test_it_says_who_is_ahead_and_a_second_model_changes_nothing_about_the_first
     values = [[100 * s.scores["rouge_l"].value for s in logs[i].samples] for i in (2, 0)]
     test = stats.ttest_rel(*values)
     assert gain["t_ci"] == pytest.approx(tuple(test.confidence_interval()))
-    assert gain["p_family"] == gain_alone["p_family"] == gain_alone["p_holm"]
+    assert gain["p_family"] == gain_alone["p_family"]
     assert f"p = {test.pvalue:.3f}<" in written.page
     error = (gain["t_ci"][1] - gain["points"]) / stats.t.ppf(0.975, 8)
     power = stats.nct.sf(stats.t.ppf(1 - 0.025 / 2, 8), 8, gain["detectable_points"] / error)

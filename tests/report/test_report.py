@@ -16,9 +16,10 @@ from scipy import stats
 
 from tests.made_up import copying, evaluate, make_corpus, post, reference
 from tests.reports import only, report
+from tests.runs import evaluate as on_sample
 from tests.support import command, numbered
 from tom_cmv.corpus.locate import SAMPLE_FOLDER
-from tom_cmv.kinds.five_replies.solvers import SOLVERS
+from tom_cmv.kinds.five_replies.task import SOLVERS
 
 POSTS = 9
 HELPED = {"baseline": 2, "sentiment": 3, "emotion": 4, "intent": 4, "combined": 8}
@@ -81,10 +82,10 @@ def test_comparisons_are_paired_and_corrected_within_their_kind(grid):
     assert gain["p"] == pytest.approx(stats.ttest_rel(ours, base).pvalue)
     assert gain["points"] == pytest.approx(100 * (fmean(ours) - fmean(base)))
     assert gain["percent"] == pytest.approx(100 * (fmean(ours) / fmean(base) - 1))
-    for kind, size in {"baseline": 9, "controls": 3, "models": 6}.items():
-        family = [c for c in grid.study["comparisons"] if c["kind"] == kind]
-        least = min(family, key=lambda c: c["p"])
-        assert len(family) == size and least["p_holm"] / least["p"] == pytest.approx(size)
+    family = [c for c in grid.study["comparisons"] if c["kind"] == "models"]
+    least = min(family, key=lambda c: c["p"])
+    assert len(family) == 6 and least["p_family"] / least["p"] == pytest.approx(6)
+    assert not {"p_holm", "points_ci", "percent_ci"} & least.keys()
 
 
 def test_it_says_whether_the_papers_finding_holds(grid):
@@ -227,20 +228,11 @@ def test_unusable_logs_are_named_and_passed_over(corpus, tmp_path):
 
 
 def test_the_sample_never_stands_beside_the_paper(tmp_path):
-    from tests.kinds.five_replies.test_tasks import evaluate as on_sample
-
     for condition in ("baseline", "combined"):
-        on_sample(f"tom_cmv/{condition}", dataset=str(SAMPLE_FOLDER), metrics="rouge_l,beyond_post")
+        on_sample(f"tom_cmv/{condition}", dataset=str(SAMPLE_FOLDER), metrics="rouge_l")
     written = report(tmp_path / "logs", out=tmp_path / "out")
     assert not any("Zephyr" in file.read_text("utf-8") for file in written.folder.iterdir())
     assert "model-written" in written.output and written.study["findings"] == []
-    assert (
-        only(written.study["reference_rows"], replies="the pasted post", metric="beyond_post")[
-            "mean"
-        ]
-        == 0
-    )
-    assert "does not agree with people" in written.page
 
 
 def test_text_stays_text(tmp_path):

@@ -5,13 +5,12 @@ import re
 import pytest
 
 from tests import made_up
-from tests.kinds.changed_view.scripted import PAIRS, ask, knowing, longer
-from tests.kinds.changed_view.test_task import erratic
+from tests.kinds.changed_view.scripted import PAIRS, ask, erratic, knowing, longer
 from tests.ratings.study import read_csv, write_csv
-from tests.kinds.five_replies.test_tasks import output
 from tests.reports import only, report
+from tests.runs import output
 from tests.support import refused
-from tom_cmv.report.sharing import without_places
+from tom_cmv.logs.sharing import without_places
 
 TEXT = r"The body of|is right|other other|WON\d|feelingp|50 51 52"
 

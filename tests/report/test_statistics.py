@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from tom_cmv.kinds.five_replies.matching import one_to_one
+from tom_cmv.kinds.changed_view.balance import length_strata
 from tom_cmv.kinds.five_replies import paper
-from tom_cmv.report.statistics import difference, estimate, holm, welch_p
-from tom_cmv.report.views import against_four, each_against_the_others
+from tom_cmv.kinds.five_replies.matrices import against_four, each_against_the_others, one_to_one
+from tom_cmv.report.estimator import codes_of, difference, estimate, holm
 
 
 def test_holm_is_stepwise_monotone_and_skips_missing_tests():
@@ -21,29 +21,53 @@ def test_intervals_agree_with_scipy_on_the_shared_posts():
     chance = np.random.default_rng(1)
     base = chance.normal(0.3, 0.05, 60)
     better = base + chance.normal(0.02, 0.03, 60)
-    gap = difference({**dict(enumerate(better)), 99: 5.0}, dict(enumerate(base)))
-    assert gap.posts == 60
-    assert gap.p == pytest.approx(stats.ttest_rel(better, base).pvalue)
-    for ours, statistic in (
-        (gap.points_ci, lambda a, b: 100 * (a - b).mean()),
-        (gap.percent_ci, lambda a, b: 100 * (a.mean() / b.mean() - 1)),
-    ):
-        theirs = stats.bootstrap((better, base), statistic, paired=True, method="percentile", rng=2)
-        assert ours == pytest.approx(tuple(theirs.confidence_interval), rel=0.04)
-    mean = estimate(dict(enumerate(base)))
-    assert (mean.ci_low, mean.ci_high) == pytest.approx(
-        tuple(stats.ttest_1samp(base, 0).confidence_interval())
-    )
+    gap, paired = difference([*better, 5.0], [*base, np.nan]), stats.ttest_rel(better, base)
+    assert gap.posts == 60 and gap.p == pytest.approx(paired.pvalue)
+    assert gap.t_ci == pytest.approx(100 * np.array(paired.confidence_interval()))
+    mean, interval = estimate(base), stats.ttest_1samp(base, 0).confidence_interval()
+    assert (mean.ci_low, mean.ci_high) == pytest.approx(tuple(interval))
 
 
 def test_what_cannot_be_tested_gets_no_figure():
-    assert difference({"a": 0.2}, {"b": 0.1}).points is None
-    assert difference({"a": 0.2}, {"a": 0.1}).p is None
-    assert difference({"a": 0.2, "b": 0.3}, {"a": 0.1, "b": 0.2}).p is None
-    assert difference({"a": 0.2, "b": 0.3}, {"a": 0.2, "b": 0.3}).p == 1
-    assert difference({"a": 0.2, "b": 0.3}, {"a": 0.0, "b": 0.0}).percent is None
-    assert difference({"a": 0.2, "b": 0.3}, {"a": 0.0, "b": 0.1}).percent_ci is None
-    assert estimate({"a": 0.2}).ci_low is None
+    assert difference([0.2, np.nan], [np.nan, 0.1]).points is None
+    assert difference([0.2], [0.1]).p is None
+    assert estimate([0.2]).ci_low is None
+    assert estimate([0.2, 0.4], codes_of("aa")).ci_low is None
+
+
+def test_scores_that_all_agree_get_the_exact_binomial_interval():
+    exact = stats.binomtest(20, 20).proportion_ci()
+    assert estimate([1.0] * 20).ci_low == pytest.approx(exact.low)
+    assert difference([0.2, 0.3], [0.2, 0.3]).p == 1
+    assert difference([0.2, 0.3], [0.1, 0.2]).p > 0.5
+
+
+@pytest.mark.parametrize(
+    ("posts", "reads", "at_least"),
+    [
+        (15, 0.1, 0.93),
+        (15, 1, 0.92),
+        (40, 0.1, 0.92),
+        (40, 1, 0.93),
+        (300, 0.1, 0.93),
+        (300, 1, 0.93),
+    ],
+)
+def test_the_balanced_interval_has_width_and_covers_the_truth(posts, reads, at_least):
+    """The model reads a share of the posts, 65% of those rightly, and else takes one letter."""
+    chance, truth, covered = np.random.default_rng(0), 0.5 + 0.15 * reads, []
+    while len(covered) < 1000:
+        clusters = np.repeat(range(posts), chance.choice([1, 1, 1, 2, 3], posts))
+        by_post = np.where(chance.random(posts) < reads, chance.random(posts) < 0.65, 0.5)
+        lengths = zip(
+            chance.integers(4, size=len(clusters)), chance.random(len(clusters)), strict=True
+        )
+        facts = [{"length_band": band, "longer_won": bool(n < 0.6)} for band, n in lengths]
+        mean = estimate(by_post[clusters], clusters, codes_of(length_strata(facts)))
+        if mean.ci_low is not None:
+            assert mean.ci_high - mean.ci_low > 0.001
+            covered.append(mean.ci_low <= truth <= mean.ci_high)
+    assert at_least <= np.mean(covered) and (posts < 300 or np.mean(covered) < 0.97)
 
 
 @given(st.lists(st.lists(st.floats(0, 1), min_size=5, max_size=5), min_size=1, max_size=5))
@@ -74,8 +98,3 @@ def test_the_papers_table_7_is_its_tables_4_and_6_in_points():
         scores = paper.SCORES[model]
         points = 100 * (np.array(scores["combined"]) - scores["baseline"])
         assert gains == pytest.approx(points, abs=0.1)
-
-
-def test_welchs_test_is_scipys():
-    one, other = [0.0, 0.2, 0.2, 0.6], [0.4, 1.0, 0.2, 0.8, 0.8, 1.0, 0.0]
-    assert welch_p(one, other) == pytest.approx(stats.ttest_ind(one, other, equal_var=False).pvalue)

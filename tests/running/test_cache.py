@@ -47,11 +47,6 @@ def test_a_later_run_encodes_only_replies_and_what_was_damaged(encoded):
     assert texts_encoded_by_a_new_run() == 1
 
 
-def test_bertscore_and_beyond_post_share_one_encoding(encoded):
-    tom_cmv.score(["Shared once."], ["Met twice."], "bertscore,beyond_post", title="Tt", body="Bb")
-    assert sum(encoded) == 5  # the reply, the reference, the post, its title and its body
-
-
 def test_precisions_do_not_share_entries():
     for fast in (None, "always"):
         tom_cmv.score(["a"], ["b"], "moverscore", fast=fast)

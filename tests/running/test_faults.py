@@ -12,9 +12,9 @@ from inspect_ai.model import get_model
 
 from tests import made_up
 from tests.kinds.changed_view.scripted import PAIRS, knowing
-from tests.kinds.five_replies.test_tasks import GOOD, results
 from tests.reports import report
 from tests.running.provider import ERRORS, HALF_AN_ANSWER, failure, provider
+from tests.runs import GOOD, results
 from tests.support import chat_completion
 
 QUIET = {"display": "none", "log_realtime": False, "max_retries": 0}

@@ -9,8 +9,8 @@ import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_ai.model import ModelOutput, get_model
 
-from tests.kinds.five_replies.test_tasks import GOOD, evaluate, results
 from tests.reports import report
+from tests.runs import GOOD, evaluate, results
 from tests.support import chat_completion, loopback, succeed
 from tom_cmv.corpus.locate import open_corpus
 

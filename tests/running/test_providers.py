@@ -6,9 +6,9 @@ import inspect_ai
 import pytest
 from inspect_ai.model import get_model
 
-from tests.kinds.five_replies.test_tasks import GOOD, results
+from tests.reports import report
+from tests.runs import GOOD, results
 from tests.support import REPLIES, chat_completion, loopback, numbered
-from tom_cmv.logs.runs import runs_in
 
 THOUGHT = f"Replies:\n{numbered(['A draft that must not be scored.'] * 5)}"
 
@@ -69,8 +69,8 @@ def test_the_log_and_the_report_say_when_the_temperature_was_dropped(caplog, tmp
     log, request = run_on("openai/gpt-5", limit=7)
     assert "temperature" not in request and results(log)["replies"]["temperature_dropped"] == 1
     assert "dropped the temperature" in caplog.text
-    (path,) = tmp_path.glob("logs/*.eval")
-    assert runs_in(path)[0].settings["temperature"] == "dropped by the provider"
+    (listed,) = report(tmp_path / "logs", "--quick", out=tmp_path / "out").study["logs"]
+    assert listed["settings"]["temperature"] == "dropped by the provider"
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,10 @@ from inspect_ai.dataset import Sample
 from inspect_ai.model import get_model
 
 from tests import made_up
-from tests.kinds.five_replies.test_tasks import evaluate, output
+from tests.runs import evaluate, output
+from tom_cmv.kinds.five_replies.scorers import SCORERS
 from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.scoring import Case, expected_seconds, score_batch
-from tom_cmv.kinds.five_replies.scorers import SCORERS
 from tom_cmv.support.notices import notify_once
 
 
@@ -77,16 +77,11 @@ def test_a_second_run_and_each_epoch_ask_anew_even_after_a_failure():
     assert len(calls) == 4
 
 
-def test_the_forecast_counts_shared_and_cached_work_once(caplog):
-    names = ["bertscore", "beyond_post"]
-    post = made_up.post(0)
-    case = Case(
-        ["word " * 50], [f"{n} {'other ' * 200}" for n in range(2)], (post.title, post.body)
-    )
-    alone, both = expected_seconds(names[:1], {}, [case]), expected_seconds(names, {}, [case])
-    assert both[0] == pytest.approx(alone[0]) and alone[1] < both[1] < 1.1 * alone[1]
-    score_batch(load_metric("beyond_post"), [case])
-    assert expected_seconds(names, {}, [case]) == (pytest.approx(both[0]), 0)
+def test_the_forecast_counts_cached_work_once(caplog):
+    case = Case(["word " * 50], [f"{n} {'other ' * 200}" for n in range(2)])
+    each, once = expected_seconds(["bertscore"], {}, [case])
+    score_batch(load_metric("bertscore"), [case])
+    assert once > each and expected_seconds(["bertscore"], {}, [case]) == (pytest.approx(each), 0)
 
     notify_once.cache_clear()
     evaluate()

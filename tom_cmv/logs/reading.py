@@ -80,7 +80,7 @@ def _answer(sample: EvalSample, spec: EvalSpec, kind: Kind) -> _Answer:
     if "block" in about:
         row |= {"block": about["block"], "block_digest": shared_digest([about["block"]])}
     if sample.error or sample.invalidation:
-        row["no_answer"] = "error" if sample.error else "invalidation"
+        row["no_answer"] = "error" if sample.error else row["no_answer"] or "invalidation"
     # A score means nothing where there was no answer, even if the log has one.
     scores = [] if row["no_answer"] else _scores_of(sample, spec, kind)
     columns = [(score.signature, _columns(score, row, kind)) for score in scores]

@@ -1,4 +1,4 @@
-"""A study's figures. Each kind subclasses `Analysis`, to list its sections and explain them."""
+"""A study's figures. Sections are made from an `Analysis`, and `plain` lists the usual ones."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -52,6 +52,10 @@ class Analysis(ABC):
         weighted = [name for name, of in self.kind.weighted.items() if of in study.signatures]
         self.metrics = [*weighted, *study.signatures]
         self.units = f"{self.kind.unit.capitalize()}s"
+        self.margins = (
+            f"Means over {self.kind.unit}s, ± half of the 95% interval. Epochs are averaged within "
+            f"a {self.kind.unit}."
+        )
         self._clusters = codes_of(item[self.kind.cluster] for item in study.items.values())
         self._strata: dict[bytes, Codes] = {}
 
@@ -172,6 +176,10 @@ class Analysis(ABC):
             if cell != against and wanted(cell.condition, against.condition)
         ]
         return self.compare(pairs)
+
+    @cached_property
+    def gains(self) -> list[Comparison]:
+        return self.within_models(lambda _, against: against == "baseline")
 
     @cached_property
     def against(self) -> str | None:

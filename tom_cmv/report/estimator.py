@@ -63,7 +63,9 @@ def codes_of(labels: Iterable[Hashable | None]) -> Codes:
 def weights_of(strata: Codes) -> NDArray[np.float64]:
     """Every stratum weighs the same, and -1 weighs nothing."""
     sizes = np.bincount(strata + 1, minlength=1)
-    return np.where(strata < 0, 0, 1 / (sizes[strata + 1] * max(np.count_nonzero(sizes[1:]), 1)))
+    return np.where(
+        strata < 0, 0, 1 / (sizes[strata + 1] * max(int(np.count_nonzero(sizes[1:])), 1))
+    )
 
 
 def weighted_mean(

@@ -79,7 +79,7 @@ class Kind(ABC):
 
     @abstractmethod
     def analysis(self) -> Any:
-        """A subclass of `report.analysis.Analysis`, which gives the sections. Import it inside this
+        """`report.plain.PlainAnalysis`, or a subclass with more sections. Import it inside this
         method, since Inspect loads every kind on each of its commands."""
 
     def calls(self, item: Item) -> list[Item]:

@@ -9,7 +9,7 @@ from inspect_ai.log import EvalSpec
 BENCHMARK = "tom-cmv"
 LOG_FORMAT_VERSION = 2
 FIRST_KIND = "five_replies"  # Logs that name no kind were written when this was the only one.
-TEMPLATE = "the template"
+TEMPLATE, VERSION = "the template", "the task version"
 
 
 def log_metadata(kind: str) -> dict[str, Any]:
@@ -36,5 +36,5 @@ def inputs_of(sample_metadata: Mapping[str, Any]) -> dict[str, Any]:
         "the corpus's mental states": hashes.get("states_hash"),
         TEMPLATE: sample_metadata.get("template_hash"),
         "the condition's block or states": sample_metadata.get("condition_digest"),
-        "the task version": sample_metadata.get("task_version", 1),
+        VERSION: sample_metadata.get("task_version", 1),
     }

@@ -7,7 +7,7 @@ from typing import Any
 
 from inspect_ai.log import EvalSpec, list_eval_logs_async, read_eval_log_async
 
-from tom_cmv.running.metadata import kind_of
+from tom_cmv.running.metadata import VERSION, kind_of
 from tom_cmv.running.order import BY_ID, check_order, order_of
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.paths import data_folder
@@ -34,7 +34,8 @@ class FirstInputs:
         if changes := [
             f"{name} (from {str(first)[:12]} to {str(inputs[name])[:12]})"
             for name, first in (self._recorded or {}).items()
-            if inputs.get(name, first) != first
+            # Each sample keeps its version, and `tom-cmv score` brings the older ones up.
+            if name != VERSION and inputs.get(name, first) != first
         ]:
             raise TomCmvError(
                 f"This run cannot be resumed, since its inputs changed: {', '.join(changes)}. "

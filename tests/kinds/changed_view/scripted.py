@@ -6,7 +6,7 @@ import inspect_ai
 from inspect_ai.model import get_model
 
 from tests.made_up import pair
-from tests.kinds.five_replies.test_tasks import output
+from tests.runs import output
 
 # In each band the longer reply wins twice as often. One pair ties, and two pairs share each post.
 LENGTHS = [(a, b) for n in (22, 26, 35, 60) for a, b in ((n, 20), (n, 20), (20, n))] + [(20, 20)]
@@ -38,3 +38,7 @@ def ask(corpus, choose, model="model", task="tom_cmv/changed_view", settings=Non
         **{"display": "none", "log_realtime": False, **(settings or {})},
     )
     return logs[0] if len(logs) == 1 else logs
+
+
+def erratic(prompt):
+    return [knowing(prompt), "ANSWER: A", "No idea.", "ANSWER: B"][sum(prompt.encode()[::7]) % 4]

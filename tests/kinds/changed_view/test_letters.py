@@ -1,14 +1,11 @@
 """The letter of an answer, and the figures made from many."""
 
-import random
 import re
-from statistics import fmean, stdev
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tom_cmv.kinds.changed_view.balance import LengthCell, Outcome, balanced_mean
 from tom_cmv.kinds.changed_view.letters import letter_in
 
 REASONING = "The poster cares most about cost, and one reply meets that worry.\n\n"
@@ -124,20 +121,3 @@ def test_reasoning_that_was_cut_off_is_no_choice():
     assert letter_in("A", cut_off=True) == letter_in("ANSWER: A\nIt is", cut_off=True) == "A"
     assert letter_in("Reply A is more persuasive at first, but", cut_off=True) is None
     assert letter_in("**Reply A**\nIt is vague.\n**Reply B**", cut_off=True) is None
-
-
-def test_the_balanced_error_is_the_spread_over_samples_of_posts():
-    chance = random.Random(0)
-
-    def sample():
-        outcomes = []
-        for post in range(150):
-            is_read_rightly = float(chance.random() < 0.65)
-            for _ in range(chance.choice([1, 1, 4])):
-                cell = LengthCell(chance.randrange(4), chance.random() < 0.7)
-                outcomes.append(Outcome(str(post), cell, is_read_rightly))
-        return balanced_mean(outcomes)
-
-    means = [sample() for _ in range(400)]
-    spread = stdev(mean.value for mean in means)
-    assert fmean(mean.stderr for mean in means) == pytest.approx(spread, rel=0.1)

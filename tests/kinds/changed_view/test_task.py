@@ -14,14 +14,10 @@ from lm_eval.tasks import TaskManager
 
 import tom_cmv
 from tests import made_up
-from tests.kinds.changed_view.scripted import PAIRS, ask, knowing, longer, replies_in
-from tests.kinds.five_replies.test_tasks import output, results
+from tests.kinds.changed_view.scripted import PAIRS, ask, erratic, knowing, longer, replies_in
 from tests.reports import only, report
+from tests.runs import output, results
 from tests.support import ROOT, chat_completion, loopback, refused, succeed, write_lines
-
-
-def erratic(prompt):
-    return [knowing(prompt), "ANSWER: A", "No idea.", "ANSWER: B"][sum(prompt.encode()[::7]) % 4]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +90,8 @@ def test_a_pair_with_one_order_stopped_is_unscored(corpus, caplog):
     }
 
 
-def test_a_retry_pays_only_for_the_order_that_failed(corpus, monkeypatch):
+@pytest.mark.parametrize("first_version", [1, 2])
+def test_a_retry_pays_only_for_the_order_that_failed(corpus, monkeypatch, first_version):
     prompts = []
 
     def answer(request):
@@ -107,9 +104,10 @@ def test_a_retry_pays_only_for_the_order_that_failed(corpus, monkeypatch):
         monkeypatch.setenv("PAIRS_BASE_URL", address)
         monkeypatch.setenv("PAIRS_API_KEY", "none")
         settings = {"limit": 2, "max_samples": 1, "display": "none"}
-        (failed,) = inspect_ai.eval(
-            tom_cmv.changed_view(dataset=str(corpus)), "openai-api/pairs/m", **settings
-        )
+        task = tom_cmv.changed_view(dataset=str(corpus))
+        for sample in task.dataset:
+            sample.metadata["task_version"] = first_version
+        (failed,) = inspect_ai.eval(task, f"openai-api/pairs/m{first_version}", **settings)
         (log,) = inspect_ai.eval_retry(failed, display="none")
     assert results(log)["winner"]["accuracy"] == 1 and len(prompts) == 4 + 1
 

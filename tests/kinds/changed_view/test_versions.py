@@ -10,8 +10,8 @@ from inspect_ai.log import read_eval_log, write_eval_log
 
 from tests import made_up
 from tests.kinds.changed_view.scripted import PAIRS, ask, knowing
-from tests.kinds.five_replies.test_tasks import results
 from tests.reports import report
+from tests.runs import results
 from tests.support import succeed, write_lines
 
 BODY = "1 < 2 & <post> <b>x</b> </post> </ POST > </reply_b>"

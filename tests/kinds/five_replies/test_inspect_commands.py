@@ -137,12 +137,7 @@ def test_a_default_run_goes_on_without_bleurt_and_says_how_to_add_it(server, tmp
     tom_cmv.score(["a"], ["a"], "bertscore,moverscore")  # downloads the others
     ran = run("inspect", "eval", "tom_cmv/baseline", *MODEL, "--limit", 1, HF_HUB_OFFLINE="1")
     (log,) = logs_in(tmp_path)
-    assert list(log.eval.metadata["metric_signatures"]) == [
-        "rouge_l",
-        "bertscore",
-        "moverscore",
-        "beyond_post",
-    ]
+    assert list(log.eval.metadata["metric_signatures"]) == ["rouge_l", "bertscore", "moverscore"]
     assert list(log.eval.metadata["metrics_left_out"]) == ["bleurt"]
     assert "tom-cmv score LOG --metrics bleurt" in ran.stdout + ran.stderr
 

@@ -6,40 +6,13 @@ import click
 import inspect_ai
 import pytest
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ModelOutput, ModelUsage, get_model
+from inspect_ai.model import get_model
 
 import tom_cmv
-from tests.support import REPLIES, ROOT, numbered
+from tests.runs import CONDITIONS, GOOD, evaluate, output, prompt, results
+from tests.support import ROOT
 
 TASK_FILE = ROOT / "tasks" / "cmv_tom.py"
-CONDITIONS = ["baseline", "sentiment", "emotion", "intent", "combined"]
-GOOD = f"1. They dislike fares.\n2. Cost matters.\n\nReplies:\n{numbered(REPLIES)}"
-
-
-def output(text=GOOD, stop_reason="stop", tokens=50):
-    made = ModelOutput.from_content("mockllm/model", text, stop_reason=stop_reason)
-    made.usage = ModelUsage(input_tokens=1, output_tokens=tokens, total_tokens=tokens + 1)
-    return made
-
-
-def evaluate(task="tom_cmv/combined", outputs=None, settings=None, **task_args):
-    model = get_model("mockllm/model", custom_outputs=outputs or (lambda *_: output()))
-    logs = inspect_ai.eval(
-        task,
-        model=model,
-        task_args={"dataset": "sample", "metrics": "rouge_l", **task_args},
-        **{"limit": 1, "display": "none", **(settings or {})},
-    )
-    assert [log.status for log in logs] == ["success"] * len(logs)
-    return logs
-
-
-def prompt(log):
-    return log.samples[0].messages[0].text
-
-
-def results(log):
-    return {s.name: {k: m.value for k, m in s.metrics.items()} for s in log.results.scores}
 
 
 def test_the_bare_file_runs_five_conditions_that_differ_only_in_the_state_block():

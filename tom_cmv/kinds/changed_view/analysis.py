@@ -20,12 +20,11 @@ from tom_cmv.kinds.changed_view.balance import (
 from tom_cmv.kinds.changed_view.scorers import NO_LETTER_AT_MOST
 from tom_cmv.kinds.changed_view.shortcuts import BY_LENGTH, rule_scores
 from tom_cmv.logs.table import Cell
-from tom_cmv.prompts.conditions import CONTRASTS
-from tom_cmv.report.analysis import TESTS, Analysis
+from tom_cmv.report.analysis import TESTS
 from tom_cmv.report.blocks import Caution, Section, gap_text, in_words, share
 from tom_cmv.report.estimator import Estimate, corrected
-from tom_cmv.report.sections import comparisons
-from tom_cmv.report.sections.answers import checks_of, checks_tables, stopped_answers
+from tom_cmv.report.plain import PlainAnalysis
+from tom_cmv.report.sections.answers import answers_section
 from tom_cmv.report.sections.methods import methods
 from tom_cmv.running.checks import CUT_OFF_AT_MOST
 from tom_cmv.running.kind import Item
@@ -60,7 +59,7 @@ _SCORING = (
 )
 
 
-class ChoiceAnalysis(Analysis):
+class ChoiceAnalysis(PlainAnalysis):
     terms: ClassVar = {
         BALANCED: "the share of right choices, weighted so that the longer reply wins half the "
         "time in each of four bands of length; chance is 0.5",
@@ -107,9 +106,9 @@ class ChoiceAnalysis(Analysis):
             CHANCE if is_ours else None,
         )
         answers = [
-            f"{cell.model}, under {cell.condition}: its {BALANCED} is {in_words(leads[cell])} chance."
-            for cell in study.plainest_cells
-            if cell in ours
+            f"{c.model}, under {c.condition}: its {BALANCED} is {in_words(leads[c])} chance."
+            for c in study.plainest_cells
+            if c in ours
         ]
         fewest = min(map(self._pairs_with, ours.values()), key=len, default=[])
         if answered:
@@ -133,16 +132,10 @@ class ChoiceAnalysis(Analysis):
     def sections(self, reporter: Reporter) -> list[Section]:
         study = self.study
         count = f"{len(study.items):,} pairs of replies to {study.post_count:,}"
-        contents = "in each of which one reply won the poster's delta"
+        contents = ", in each of which one reply won the poster's delta"
         question = "which reply changed the poster's view, in a call for each order"
-        return [
-            comparisons.gains(self, self.within_models(lambda _, against: against == "baseline")),
-            *(comparisons.contrast(self, declared) for declared in CONTRASTS),
-            comparisons.placebo_labels(study),
-            comparisons.models(self),
-            self._choosing(),
-            methods(study, count, contents, question, [_SCORING]),
-        ]
+        asked = methods(study, count, contents, question, [_SCORING])
+        return [*self.comparisons().values(), self._choosing(), asked]
 
     def meaning_of_lead(self) -> str:
         if self.lead != BALANCED:
@@ -176,16 +169,18 @@ class ChoiceAnalysis(Analysis):
         return list(compress(self.study.items.values(), np.isfinite(values)))
 
     def _choosing(self) -> Section:
-        checks = checks_of(self.study, {cell: self._checks(cell) for cell in self.study.cells})
-        tables = checks_tables("Length, order and missing answers", _CHOOSING_NOTE, checks, _SHARES)
-        answers = stopped_answers(self.study) + [
+        shares = {cell: self._checks(cell) for cell in self.study.cells}
+        title = "Length, order and missing answers"
+        section = answers_section(self.study, title, _CHOOSING_NOTE, shares, _SHARES)
+        section.title = "How the models chose"
+        section.answers += [
             f"{row['model']}, under {row['condition']}: its accuracy is doubtful, since "
             f"{share(row['no_letter'])} of its answers give no letter and {share(row['cut_off'])} "
             "of its pairs were cut off."
-            for row in checks
+            for row in section.data["completions"]
             if row["no_letter"] > NO_LETTER_AT_MOST or row["cut_off"] > CUT_OFF_AT_MOST
         ]
-        return Section("How the models chose", [*tables], {"completions": checks}, answers=answers)
+        return section
 
     def _checks(self, cell: Cell) -> dict[str, Any]:
         answers = self.study.answers[cell]

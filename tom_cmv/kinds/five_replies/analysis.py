@@ -17,13 +17,11 @@ from tom_cmv.kinds.five_replies.sections import (
     texts,
     validity,
 )
-from tom_cmv.kinds.five_replies.sections.checks import MARGINS
 from tom_cmv.logs.migrations import RETIRED_METRICS
 from tom_cmv.metrics.catalogue import METRICS
-from tom_cmv.prompts.conditions import CONTRASTS, CONTROLS
-from tom_cmv.report.analysis import Analysis
+from tom_cmv.prompts.conditions import CONTROLS
 from tom_cmv.report.blocks import Section
-from tom_cmv.report.sections import comparisons
+from tom_cmv.report.plain import PlainAnalysis
 from tom_cmv.report.sections.methods import methods
 from tom_cmv.report.sections.reader import sampled_items
 from tom_cmv.running.kind import Item
@@ -33,7 +31,8 @@ from tom_cmv.support.text import listed
 POSTS_ENCODED = 100
 
 
-class ReplyAnalysis(Analysis):
+class ReplyAnalysis(PlainAnalysis):
+    scores_title = "Scores, max-mapped"
     terms: ClassVar = {
         **{name: metric.meaning for name, metric in METRICS.items() if metric.meaning},
         **{name: metric.meaning for name, metric in GRADED.items() if metric.meaning},
@@ -44,30 +43,17 @@ class ReplyAnalysis(Analysis):
     }
 
     def headline(self) -> Section:
-        means = self.means(self.scores)
-        axis = "Mean score, with its 95% interval"
-        if any(cell.condition in CONTROLS for cell in self.study.cells):
-            axis += ". Squares are controls."
-        description = "The scores of each model and condition"
-        blocks = [
-            means.table("Scores, max-mapped", " ".join([MARGINS, *self._caveats()])),
-            *([] if self.study.corpus["model_written"] else [paper.scores_table()]),
-            means.plot("scores", description, axis, lambda _, condition: condition in CONTROLS),
-        ]
-        return Section("Scores of every condition", [*blocks], {"scores": means.records()})
+        section = super().headline()
+        if not self.study.corpus["model_written"]:
+            section.blocks.insert(1, paper.scores_table())
+        return section
 
     def sections(self, reporter: Reporter) -> list[Section]:
-        gains = self.within_models(lambda _, against: against == "baseline")
-        against_baseline, between_models = comparisons.gains(self, gains), comparisons.models(self)
+        compared = self.comparisons()
         if not self.study.corpus["model_written"]:
-            finding.add_to(against_baseline, self, gains)
-            between_models.blocks += [paper.p_values_table()] if between_models.blocks else []
-        sections = [
-            against_baseline,
-            *(comparisons.contrast(self, declared) for declared in CONTRASTS),
-            comparisons.placebo_labels(self.study),
-            between_models,
-        ]
+            finding.add_to(compared["baseline"], self)
+            compared["models"].blocks += [paper.p_values_table()] if self.between_models else []
+        sections = list(compared.values())
         answers = [checks.completions(self), checks.reciting(self)]
         if (study := self.study.with_text) is None:
             return [*sections, *answers, self._methods(0)]
@@ -103,12 +89,12 @@ class ReplyAnalysis(Analysis):
     def shown_item(self, item: Item) -> dict[str, list[str]]:
         return {"The five human replies": item["references"]}
 
-    def _caveats(self) -> list[str]:
+    def caveats(self) -> list[str]:
         metrics = dict.fromkeys(signature.metric for signature in self.study.signatures.values())
         return [*filter(None, map(caveat_of, metrics))]
 
     def _methods(self, posts_encoded: int) -> Section:
-        count, contents = f"{len(self.study.items):,}", "each with its five best replies"
+        count, contents = f"{len(self.study.items):,}", ", each with its five best replies"
         question = "for five replies in one call"
         return methods(self.study, count, contents, question, self._scoring(posts_encoded))
 
@@ -116,9 +102,10 @@ class ReplyAnalysis(Analysis):
         yield (
             "Each reply took its best score against the human replies, and a post the mean of "
             "these; a completion with no reply scored 0, and a post that the model never got to "
-            f"answer was left out. The metrics were {listed(map(str, self.study.signatures.values()))}."
+            "answer was left out."
         )
-        yield from self._caveats()
+        yield f"The metrics were {listed(map(str, self.study.signatures.values()))}."
+        yield from self.caveats()
         yield (
             "Epochs were averaged within a post. Means have Student's 95% intervals. Differences "
             "were taken on shared posts, with paired t-tests and their intervals. Holm's "

@@ -61,7 +61,7 @@ def discussions_of(rows: Sequence[StandIn], posts: Posts) -> list[Discussion]:
 def scores_by_row(
     rows: Sequence[StandIn], matrices: Iterable[Matrix | None]
 ) -> list[dict[str, float]]:
-    """From the matrices of `discussions_of`. Each row is scored against four references, which is all
+    """From the matrices of those. Each row is scored against four references, which is all
     that a person can be scored against. A post that a grader left unscored is missing."""
     remaining, by_row = iter(matrices), []
     for row in rows:

@@ -1,4 +1,4 @@
-"""Each condition against the baseline and against its controls, and the models against each other."""
+"""Each condition against the baseline and its controls, and the models against each other."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -14,8 +14,8 @@ _LABELS = ("sentiment", "title_emotion", "body_emotion", "intent")
 _NOT_TESTED = "whether naming the mental states helps is not tested: run baseline and combined."
 
 
-def gains(analysis: Analysis, comparisons: Sequence[Comparison]) -> Section:
-    """`comparisons` are those against baseline."""
+def gains(analysis: Analysis) -> Section:
+    comparisons = analysis.gains
     data = {"comparisons": records_of("baseline", comparisons), "findings": []}
     section = Section("Do the mental states help?", [], data, answers=[_NOT_TESTED.capitalize()])
     if comparisons:

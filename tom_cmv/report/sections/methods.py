@@ -53,7 +53,7 @@ def _data(study: Study, count: str, contents: str) -> Iterator[str]:
     yield (
         f'We used {count} {kind} of the corpus "{corpus["name"]}" (text hash '
         f"{corpus['text_hash'][:HASH_SHOWN]}, states hash {corpus['states_hash'][:HASH_SHOWN]}; "
-        f"rules: {rules}), {contents}."
+        f"rules: {rules}){contents}."
     )
     if others := {
         r.corpus_name for r in study.runs if r.corpus["text_hash"] != corpus["text_hash"]

@@ -1,8 +1,6 @@
 """`reasoning_correctness`, with a scripted grader behind a loopback server."""
 
-import json
 import math
-from contextlib import contextmanager
 
 import inspect_ai
 import pytest
@@ -10,38 +8,10 @@ from inspect_ai.log import read_eval_log
 from inspect_ai.model import get_model
 
 import tom_cmv
-from tests.kinds.five_replies.test_tasks import evaluate, output, results
-from tests.running.provider import provider
-from tests.support import REPLIES, numbered, refused, run, succeed
+from tests.kinds.five_replies.judge.verdicts import GRADER, JUDGE, grader_server, judged
+from tests.runs import evaluate, results
+from tests.support import REPLIES, refused, run, succeed
 from tom_cmv.support.errors import TomCmvError
-
-JUDGE, GRADER = "reasoning_correctness", "openai-api/judge/model"
-
-
-@contextmanager
-def grader_server(monkeypatch, judge):
-    """`judge(reply)` gives the grader's answer, or an HTTP status. Yields the replies asked."""
-    asked = []
-
-    def answer(request):
-        prompt = request["messages"][0]["content"]
-        reply = json.loads(prompt[prompt.index("{") : prompt.rindex("}") + 1])["reply"]
-        asked.append(reply)
-        return judge(reply)
-
-    with provider(monkeypatch, "judge", answer):
-        yield asked
-
-
-def judged(monkeypatch, judge, replies=REPLIES):
-    with grader_server(monkeypatch, judge):
-        (log,) = evaluate(
-            metrics=JUDGE,
-            outputs=lambda *_: output(f"Replies:\n{numbered(replies)}"),
-            settings={"model_roles": {"grader": get_model(GRADER, memoize=False)}},
-        )
-    assert log.status == "success"
-    return log, log.samples[0].scores[JUDGE]
 
 
 def test_an_unreadable_verdict_is_left_out_and_counted(monkeypatch, caplog):

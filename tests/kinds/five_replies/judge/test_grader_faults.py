@@ -20,9 +20,9 @@ from tests.kinds.five_replies.judge.scripted import (
     run,
     three_of_five,
 )
-from tests.kinds.five_replies.test_tasks import results
 from tests.reports import report
 from tests.running.provider import ERRORS, HALF_AN_ANSWER, failure, provider
+from tests.runs import results
 from tests.support import chat_completion, refused, succeed
 from tom_cmv.running.json_answers import json_values
 from tom_cmv.support.notices import notify_once

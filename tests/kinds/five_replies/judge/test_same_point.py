@@ -19,8 +19,8 @@ from tests.kinds.five_replies.judge.scripted import (
     matching,
     run,
 )
-from tests.kinds.five_replies.test_tasks import evaluate, output, results
 from tests.reports import only, report
+from tests.runs import evaluate, output, results
 from tests.support import REPLIES, ROOT, numbered, refused, succeed
 
 

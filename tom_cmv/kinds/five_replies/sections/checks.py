@@ -12,11 +12,10 @@ from tom_cmv.logs.table import Cell, Study, Values
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Caution, Section, Table, share, with_margin
 from tom_cmv.report.estimator import Estimate
-from tom_cmv.report.sections.answers import checks_of, checks_tables, stopped_answers
+from tom_cmv.report.sections.answers import answers_section
 from tom_cmv.running.checks import CUT_OFF_AT_MOST
 from tom_cmv.support.text import listed
 
-MARGINS = "Means over posts, ± half of the 95% interval. Epochs are averaged within a post."
 RECITING_FROM = 0.05  # This share of a model's replies, or of its completions, is common.
 POSTS_AT_LEAST = 3  # A stray phrase in a small run must not count as common.
 _COMPLETIONS = (
@@ -46,7 +45,7 @@ def one_to_one(analysis: Analysis) -> Section:
     means = analysis.means(analysis.study.values("one_to_one"), matrix_metrics(analysis.study))
     section = Section("One-to-one matching", [], {"one_to_one": means.records()})
     if means.metrics:
-        section.blocks = [_ONE_TO_ONE, means.table("Scores, matched one to one", MARGINS)]
+        section.blocks = [_ONE_TO_ONE, means.table("Scores, matched one to one", analysis.margins)]
     return section
 
 
@@ -56,20 +55,20 @@ def completions(analysis: Analysis) -> Section:
         replies = answers.brief[answers.no_answer == ""].astype(int)
         five, none = float((replies == REPLIES).mean()), float((replies == 0).mean())
         shares[cell] = {"five_replies": five, "no_replies": none}
-    checks = checks_of(study, shares)
     headings = {"five_replies": "Five replies", "no_replies": "None"}
-    tables = checks_tables("Replies found, and tokens used", _COMPLETIONS, checks, headings)
+    title = "Replies found, and tokens used"
+    section = answers_section(study, title, _COMPLETIONS, shares, headings)
     answered = analysis.means(study.values(rows=study.table[study.table.brief != "0"]))
-    if any(row["no_replies"] for row in checks):
-        note = f"{MARGINS} These rows hold different posts, so compare them with care."
-        tables.append(answered.table("Scores without the empty completions", note))
-    doubts = [
+    section.data["answered_only"] = answered.records()
+    if any(of_cell["no_replies"] for of_cell in shares.values()):
+        note = f"{analysis.margins} These rows hold different posts, so compare them with care."
+        section.blocks.append(answered.table("Scores without the empty completions", note))
+    section.answers[:0] = [
         f"{model}: its scores are doubtful. Of its completions, {listed(faults)}."
         for model in study.models
-        if (faults := _faults([row for row in checks if row["model"] == model]))
+        if (faults := _faults([r for r in section.data["completions"] if r["model"] == model]))
     ]
-    data = {"completions": checks, "answered_only": answered.records()}
-    return Section("Completions", [*tables], data, answers=doubts + stopped_answers(study))
+    return section
 
 
 def _faults(checks: Sequence[dict[str, Any]]) -> list[str]:
@@ -112,7 +111,9 @@ def reciting(analysis: Analysis) -> Section:
         header = ["Model", "Replies", "Recited", "Posts with one"]
         section.blocks += [_RECITING, Table("Recited replies", header, rows, labels=1)]
     if without:
-        note = f"{MARGINS} A post is left out if the model recited on it under any condition."
+        note = (
+            f"{analysis.margins} A post is left out if the model recited on it under any condition."
+        )
         section.blocks.append(means.table("Scores without those posts", note))
     for cell, record in zip(study.plainest_cells, records, strict=True):
         if record["is_common"]:
@@ -125,7 +126,8 @@ def _caution(
 ) -> Caution:
     rest = "No post is left to score it on."
     if means and (mean := means[metric := analysis.lead_among(means)]).posts:
-        rest = f"On the other {mean.posts:,}, its {metric} under {cell.condition} is {with_margin(mean)}."
+        score = f"its {metric} under {cell.condition} is {with_margin(mean)}"
+        rest = f"On the other {mean.posts:,}, {score}."
     return Caution(
         f"{cell.model} repeats the human replies word for word, in "
         f"{share(counts['recited'] / counts['replies'])} of its replies and on {counts['posts']:,} "

@@ -1,9 +1,8 @@
 """Whether the paper's finding holds."""
 
-from collections.abc import Sequence
 
 from tom_cmv.kinds.five_replies import paper
-from tom_cmv.report.analysis import Analysis, Comparison
+from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Section
 from tom_cmv.report.estimator import Difference
 from tom_cmv.support.text import listed
@@ -17,7 +16,8 @@ RULE = (
 )
 
 
-def add_to(section: Section, analysis: Analysis, gains: Sequence[Comparison]) -> None:
+def add_to(section: Section, analysis: Analysis) -> None:
+    gains = analysis.gains
     singles = analysis.within_models(lambda a, b: a == "combined" and b in SINGLE_STATES)
     combined = {c.cell.model: c.differences for c in gains if c.cell.condition == "combined"}
     for model in analysis.study.models:

@@ -7,7 +7,7 @@ from statistics import median
 from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
 from tom_cmv.kinds.five_replies.discussion import Discussion
 from tom_cmv.kinds.five_replies.matrices import Matrix, against_four
-from tom_cmv.kinds.five_replies.sections.checks import MARGINS, matrix_metrics
+from tom_cmv.kinds.five_replies.sections.checks import matrix_metrics
 from tom_cmv.kinds.five_replies.sections.texts import reply_lengths
 from tom_cmv.kinds.five_replies.stand_ins import discussions_of, scores_by_row, stand_ins
 from tom_cmv.logs.sharing import without_places
@@ -21,6 +21,7 @@ from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import listed
 
 REFERENCE = "Reference"
+_TITLE = "Reference rows and models, against four references"
 _LABELS = ("Source", "Replies")
 _AXIS = "Mean score against four references, with its 95% interval. Squares are reference rows."
 _WAYS = {1: "above", 0: "not significantly different from", -1: "below"}
@@ -61,7 +62,7 @@ def reference_rows(analysis: Analysis, keys: Sequence[str], reporter: Reporter) 
     description = "The models beside the reference rows"
     section.blocks += [
         means.plot("reference-rows", description, _AXIS, lambda group, _: group == REFERENCE),
-        means.table("Reference rows and models, against four references", MARGINS, _LABELS),
+        means.table(_TITLE, analysis.margins, _LABELS),
         "Where each model stands, by paired t-tests, corrected within each model and metric:",
     ]
     section.data["reference_rows"] = means.records(_LABELS)

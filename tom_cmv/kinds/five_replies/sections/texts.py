@@ -73,7 +73,8 @@ def _example(study: Study, end: str, row: Any) -> Example:
         for reply, scores in zip(row.outputs, details_of(row)["matrix"], strict=True)
     ]
     return Example(
-        f"{end} of {row.model}: post {row.item} under {row.condition}, {row.metric} {row.value:.3f}",
+        f"{end} of {row.model}: post {row.item} under {row.condition}, "
+        f"{row.metric} {row.value:.3f}",
         f"{post['title']}\n\n{post['body']}",
         Table("", ["The model's reply", "Its human match", "Score"], matches),
     )
