@@ -23,7 +23,7 @@ from tom_cmv.kinds.five_replies.stand_ins import (
     scores_by_row,
     stand_ins,
 )
-from tom_cmv.metrics.definitions.bertscore import sentence_encoder
+from tom_cmv.metrics.definitions.bertscore import BertScore
 from tom_cmv.report.blocks import Table
 from tom_cmv.report.estimator import estimate
 from tom_cmv.report.text_formats import markdown_table
@@ -78,7 +78,7 @@ def searched(posts: Posts) -> Iterator[StandIn]:
     """Tricks that use the metric's own encoder, and other posts' replies."""
 
     def embedded(texts: list[str]) -> Any:
-        encodings = sentence_encoder(None, None).encode([], texts)
+        encodings = BertScore(None, None).encoder.encode([], texts)
         return np.concatenate([encodings[text].vectors for text in texts])
 
     keys = list(posts)

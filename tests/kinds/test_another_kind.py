@@ -72,7 +72,7 @@ def mood_task(condition):
 
         return solve
 
-    return questions.task(solver=ask_for_mood(), scorer=is_right())
+    return questions.task("sample", solver=ask_for_mood(), scorer=is_right())
 
 
 def copy_the_hint(prompt):

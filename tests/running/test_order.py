@@ -10,9 +10,10 @@ from inspect_ai.log import list_eval_logs, read_eval_log, write_eval_log
 
 import tom_cmv
 from tests.made_up import make_corpus, pair, post
-from tests.support import REPLIES, chat_completion, loopback, numbered, succeed
+from tests.support import REPLIES, chat_completion, loopback, numbered, run, succeed
 
 TASK = {"tasks": "tom_cmv/baseline", "model": "openai-api/local/model", "limit": 3}
+ON_SAMPLE = {"dataset": "sample", "metrics": "rouge_l"}
 QUIET = {"display": "none", "max_connections": 1}
 
 
@@ -59,46 +60,57 @@ def server(monkeypatch):
         yield state
 
 
-@pytest.mark.parametrize("again", ["eval-retry", "eval-set"])
+def as_released(tmp_path, keeps_home):
+    """Leaves the log and the note of its inputs as a log of format 1 has them."""
+    log = read_eval_log(list_eval_logs(str(tmp_path / "logs"))[0])
+    del log.eval.metadata["order"]
+    log.eval.metadata["format_version"] = 1
+    write_eval_log(log)
+    (note,) = tmp_path.glob("home/started/*")
+    note.write_text(note.read_text().replace(', "order": "id"', ""))
+    if not keeps_home:
+        note.unlink()
+    return log.location
+
+
 @pytest.mark.parametrize("keeps_home", [True, False])
-def test_a_log_in_the_order_of_ids_stops_and_says_how_to_finish(
-    server, tmp_path, monkeypatch, again, keeps_home
+def test_a_retry_in_the_order_of_ids_stops_and_says_how_to_finish(
+    server, tmp_path, monkeypatch, keeps_home
 ):
-    logs, task_args = str(tmp_path / "logs"), {"dataset": "sample", "metrics": "rouge_l"}
-
-    def eval_set():
-        settings = {
-            "log_dir": logs,
-            "model_base_url": server.address,
-            "task_args": task_args,
-            "retry_attempts": 1,
-            "retry_immediate": False,
-        }
-        return inspect_ai.eval_set(**TASK, **QUIET, **settings)[1][0]
-
-    def resume(log):
-        return eval_set() if again == "eval-set" else inspect_ai.eval_retry(log, **QUIET)[0]
-
+    options = {"model_base_url": server.address, "task_args": ON_SAMPLE}
     with monkeypatch.context() as patch:
         patch.setenv("TOM_CMV_ORDER", "id")
-        eval_set()
-    # This is how the released version left its log and its note of the inputs.
-    first = read_eval_log(list_eval_logs(logs)[0])
-    del first.eval.metadata["order"]
-    first.eval.metadata["format_version"] = 1
-    write_eval_log(first)
-    (note,) = tmp_path.glob("home/started/*")
-    note.write_text(
-        json.dumps({k: v for k, v in json.loads(note.read_text()).items() if k != "order"})
-    )
-    if not keeps_home:
-        shutil.rmtree(note.parent)
-
-    server.credit = 100
-    for _ in range(2):
-        stopped = resume(first.location)
-        assert "TOM_CMV_ORDER=id" in stopped.error.message and server.answered == 2
+        inspect_ai.eval(**TASK, **QUIET, **options)
+    first, server.credit = as_released(tmp_path, keeps_home), 100
+    (stopped,) = inspect_ai.eval_retry(first, **QUIET)
+    assert "TOM_CMV_ORDER=id" in stopped.error.message and server.answered == 2
     monkeypatch.setenv("TOM_CMV_ORDER", "id")
-    finished = read_eval_log(resume(first.location).location)
+    finished = read_eval_log(inspect_ai.eval_retry(first, **QUIET)[0].location)
     assert [sample.id for sample in finished.samples] == ["sample01", "sample02", "sample03"]
     assert finished.status == "success" and server.answered == 3
+
+
+def test_eval_set_stops_before_it_touches_a_log_in_the_order_of_ids(server, tmp_path):
+    def eval_set(limit, **environment):
+        model = ("--model", TASK["model"], "--model-base-url", server.address, "--limit", limit)
+        options = ("-T", "dataset=sample", "-T", "metrics=rouge_l", "--log-dir", tmp_path / "logs")
+        return run("inspect", "eval-set", TASK["tasks"], *model, *options, **environment)
+
+    server.credit = 100
+    assert eval_set(2, TOM_CMV_ORDER="id").returncode == 0
+    first = as_released(tmp_path, keeps_home=False)
+    stopped = eval_set(3)
+    assert "TOM_CMV_ORDER=id" in stopped.stdout + stopped.stderr and server.answered == 2
+    assert [str(path) for path in tmp_path.glob("logs/*.eval")] == [first.removeprefix("file://")]
+    assert eval_set(3, TOM_CMV_ORDER="id").returncode == 0 and server.answered == 3
+
+
+def test_a_retry_on_another_machine_keeps_to_its_first_corpus(server, tmp_path):
+    saved = make_corpus(tmp_path / "home" / "corpus", [*map(post, range(3))])
+    options = {"model_base_url": server.address, "task_args": {"metrics": "rouge_l"}}
+    (first,) = inspect_ai.eval(**TASK, **QUIET, **options)
+    shutil.rmtree(tmp_path / "home")
+    make_corpus(saved, [*map(post, range(1, 5))])
+    server.credit = 100
+    (stopped,) = inspect_ai.eval_retry(first, **QUIET)
+    assert "the corpus's text" in stopped.error.message and server.answered == 2

@@ -67,9 +67,7 @@ def prompt_options(command: Command) -> Command:
 def question_options(command: Command) -> Command:
     """All that decides which prompts a run sends."""
     for option in (
-        click.option(
-            "--limit", type=click.IntRange(1), help="Only the first so many posts or pairs."
-        ),
+        click.option("--limit", type=click.IntRange(1), help="A fixed random sample of so many."),
         click.option(
             "--conditions",
             help="With commas between. Default: the paper's five, or those of your files.",

@@ -69,7 +69,7 @@ def runs_in(path: LogPath, kinds: Kinds) -> list[Fields]:
 
 def _answer(sample: EvalSample, spec: EvalSpec, kind: Kind) -> _Answer:
     about, key = sample.metadata, str(sample.id)
-    item = {"post_id": key, kind.target: sample.target}
+    item: Fields = {"post_id": key, kind.target: sample.target}
     item |= {name: value for name, value in about.items() if name in _OF_ITEM}
     states = [item.get(name) for name in STATES]
     item |= kind.facts_of(item) | {
@@ -121,7 +121,7 @@ def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
     signatures = dict.fromkeys(signature for answer in answers for signature, _ in answer.scores)
     firsts = {signature.column: signature for signature in reversed(signatures)}
     shown = {s: {"metric": column, "signature": str(s)} for column, s in firsts.items()}
-    rows = []
+    rows: list[Fields] = []
     for answer in answers:
         # If a metric is there twice, a number goes before none.
         scores = sorted(answer.scores, key=lambda score: not math.isnan(score[1]["value"]))
@@ -162,7 +162,7 @@ def _asked_under(log: EvalLog, kind: Kind, sample: Fields) -> Fields:
     """The header names only the last attempt's inputs, and never those of another --solver. So the
     sample's metadata and the plan decide, and the header only if the user renamed the task."""
     header, steps = log.eval.metadata or {}, solving_steps(log.plan)
-    name = sample.get("condition", sample["task_condition"])
+    name = str(sample.get("condition", sample["task_condition"]))
     template = sample.get("template_hash", sample["task_template_hash"])
     definition = {}  # It stays empty for one of our own conditions.
     if (digest := sample.get("condition_digest")) and name == sample["task_condition"]:

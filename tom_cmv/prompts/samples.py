@@ -23,6 +23,7 @@ from tom_cmv.running.kind import Kind
 from tom_cmv.running.metadata import log_metadata
 from tom_cmv.running.order import in_fixed_order, order_name
 from tom_cmv.running.other_solvers import resume
+from tom_cmv.running.resuming import check_eval_set
 from tom_cmv.running.settings import model_being_evaluated, task_config
 from tom_cmv.support.errors import TomCmvError
 
@@ -58,8 +59,9 @@ class Questions:
             "corpus": self.corpus,
         }
 
-    def task(self, checks: Sequence[Solver] = (), **parts: Any) -> Task:
-        """`parts` are Inspect's: the solver, the scorers and so on. `checks` run before them."""
+    def task(self, dataset: str | None, checks: Sequence[Solver] = (), **parts: Any) -> Task:
+        """`dataset` is as typed. `checks` run before Inspect's `parts`, such as the solver."""
+        check_eval_set(self.kind.name, dataset, self.corpus["text_hash"])
         watch(self.kind)
         return Task(
             dataset=self.dataset,

@@ -12,12 +12,12 @@ from inspect_ai.solver import Generate, TaskState
 
 from tom_cmv.running.admission import Gate
 from tom_cmv.running.faults import Caller, words_of
-from tom_cmv.running.journal import Journal, keep, restore
 from tom_cmv.running.metadata import inputs_of
 from tom_cmv.running.outcome import PASSING, cause_text, paid_output, why_no_answer
 from tom_cmv.running.providers import SERVER, greedy_settings, keep_from_loading_twice, server_of
 from tom_cmv.running.resuming import FirstInputs
 from tom_cmv.running.retrying import ASK_AGAIN
+from tom_cmv.running.saved_completions import SavedCompletions, keep, restore
 from tom_cmv.running.settings import TEMPERATURE_DROPPED, dropped_temperature
 from tom_cmv.support.notices import logger
 
@@ -26,7 +26,7 @@ from tom_cmv.support.notices import logger
 class RunningTask:
     """The state of one task, from its start to its end."""
 
-    journal: Journal
+    saved: SavedCompletions
     gate: Gate
     first_inputs: FirstInputs
     config: GenerateConfig
@@ -47,7 +47,7 @@ async def generate_once(state: TaskState, generate: Generate, is_last: bool = Tr
     if (task := running_task.get()) is None:
         return await generate(state)
     task.first_inputs.check(inputs_of(state.metadata))
-    path = task.journal.path_for(state)
+    path = task.saved.path_for(state)
     if not restore(state, path):
         earlier_output = state.output
         try:

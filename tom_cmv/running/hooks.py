@@ -1,11 +1,10 @@
-"""What happens around a task: a forecast, admitting and journalling samples, and warnings."""
+"""What happens around a task: a forecast, admitting and saving samples, and warnings."""
 
 import functools
 from collections.abc import Iterable
 
 import anyio
 from inspect_ai.hooks import (
-    EvalSetStart,
     Hooks,
     SampleAttemptEnd,
     SampleEnd,
@@ -19,7 +18,6 @@ from inspect_ai.log import EvalSpec
 
 from tom_cmv.running.admission import Gate
 from tom_cmv.running.generation import RunningTask, running_task
-from tom_cmv.running.journal import Journal
 from tom_cmv.running.kind import Kind
 from tom_cmv.running.metadata import kind_of
 from tom_cmv.running.other_solvers import (
@@ -28,8 +26,9 @@ from tom_cmv.running.other_solvers import (
     name_of,
     solving_steps,
 )
-from tom_cmv.running.resuming import FirstInputs, note_earlier_attempts
+from tom_cmv.running.resuming import FirstInputs
 from tom_cmv.running.retrying import mark_for_retry
+from tom_cmv.running.saved_completions import SavedCompletions
 from tom_cmv.running.scoring_queue import start_scoring_clock
 from tom_cmv.support.notices import logger, notify_once
 
@@ -44,15 +43,12 @@ def watch(kind: Kind) -> None:
         def __init__(self) -> None:
             self._running: dict[str, RunningTask] = {}
 
-        async def on_eval_set_start(self, data: EvalSetStart) -> None:
-            await note_earlier_attempts(data.log_dir)
-
         async def on_task_start(self, data: TaskStart) -> None:
             if kind_of(data.spec) == kind.name:
                 spec = data.spec
                 config = spec.model_generate_config.merge(data.plan.config)
                 self._running[data.eval_id] = RunningTask(
-                    Journal(spec.task_id),
+                    SavedCompletions(spec.task_id),
                     Gate(spec, config),
                     FirstInputs(spec),
                     config,
@@ -92,7 +88,7 @@ def watch(kind: Kind) -> None:
             if warning := warning_of(data.log.eval, kind.doubts(data.log)):
                 logger.warning(warning)
             if not await mark_for_retry(data.log.location) and data.log.status == "success":
-                task.journal.forget()
+                task.saved.forget()
 
 
 def warning_of(spec: EvalSpec, doubts: Iterable[str]) -> str:

@@ -9,7 +9,7 @@ from inspect_ai.log import EvalSpec
 BENCHMARK = "tom-cmv"
 LOG_FORMAT_VERSION = 2
 FIRST_KIND = "five_replies"  # Logs that name no kind were written when this was the only one.
-TEMPLATE, VERSION = "the template", "the task version"
+TEXT, TEMPLATE, VERSION = "the corpus's text", "the template", "the task version"
 
 
 def log_metadata(kind: str) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def inputs_of(sample_metadata: Mapping[str, Any]) -> dict[str, Any]:
     corpus = sample_metadata.get("corpus")
     hashes = corpus if isinstance(corpus, dict) else {}
     return {
-        "the corpus's text": hashes.get("text_hash"),
+        TEXT: hashes.get("text_hash"),
         "the corpus's mental states": hashes.get("states_hash"),
         TEMPLATE: sample_metadata.get("template_hash"),
         "the condition's block or states": sample_metadata.get("condition_digest"),

@@ -45,7 +45,7 @@ def resume() -> Solver:
         task.first_inputs.check(_task_inputs(state))
         task.first_states[state.uuid] = state
         with suppress(OSError, ValueError):
-            solved = _SOLVED.validate_json(task.journal.solved_path(state).read_bytes())
+            solved = _SOLVED.validate_json(task.saved.solved_path(state).read_bytes())
             state.output, state.messages, state.metadata, stored = solved
             for key, value in stored.items():
                 state.store.set(key, value)
@@ -71,7 +71,7 @@ def keep_solved(state: TaskState) -> None:
         return
     if state.metadata.get(ASK_AGAIN):
         return
-    path = task.journal.solved_path(state)
+    path = task.saved.solved_path(state)
     note_how_it_was_made(state)
     cut_off = was_cut_off(state.output, state.metadata, transcript().events)
     task.first_inputs.record(_task_inputs(state))

@@ -6,7 +6,7 @@ from typing import Any
 from inspect_ai.event import Event, ModelEvent, SampleLimitEvent
 from inspect_ai.model import ModelOutput
 
-WAS_CUT_OFF = "was_cut_off"  # This key is in the metadata of a sample that the journal restored.
+WAS_CUT_OFF = "was_cut_off"  # This key is in the metadata of a sample that was restored.
 STOPPED_BY = "stopped_by"  # This key is in the metadata of an output that stands for a failure.
 REFUSAL, FAULT = "provider_refusal", "provider_fault"
 PASSING = (FAULT, "empty_response")  # Asking again may bring an answer.

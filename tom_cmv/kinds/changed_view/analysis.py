@@ -74,9 +74,7 @@ class ChoiceAnalysis(PlainAnalysis):
         """Chance and the rules mean nothing for a user's own score, so they speak only of ours."""
         study = self.study
         ours = {cell: s[BALANCED] for cell, s in self.scores.items() if self.scored(cell, BALANCED)}
-        answered = sorted(
-            compress(study.items, np.isfinite([*ours.values()]).any(0) if ours else [])
-        )
+        answered = sorted({k for v in ours.values() for k in compress(study.items, np.isfinite(v))})
         rules = rule_scores({key: study.items[key] for key in answered}) if answered else {}
         scores: dict[Any, Any] = dict(self.scores)
         for name, by_pair in rules.items():

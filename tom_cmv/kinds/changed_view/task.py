@@ -78,6 +78,7 @@ def choice_task(request: ConditionRequest, dataset: str | None, template: str | 
     """Everything that can be wrong with the input shows here, before the first model call."""
     questions = questions_of(CHANGED_VIEW, open_corpus(dataset, "pairs"), request, template)
     return questions.task(
+        dataset,
         [plan_check()],
         solver=both_orders(request.name, template),
         scorer=[winner(), answers()],

@@ -97,6 +97,7 @@ def cmv_task(
         )
     names = [*(metric.name for metric in selection.metrics), *graded]
     return questions.task(
+        dataset,
         [grader_check()] if graded and not model else [],
         solver=SOLVERS.get(request.name, partial(custom, request.name))(template),
         scorer=[*(SCORERS[name](**options_of(name, options)) for name in names), replies()],

@@ -22,7 +22,7 @@ class RougeL(Metric):
         words = {text: _words(text) for text in texts_of(pairs)}
         return [
             _score(LCSseq.similarity(words[a], words[b]), len(words[a]), len(words[b]))
-            for a, b, _ in pairs
+            for a, b in pairs
         ]
 
 
@@ -39,7 +39,7 @@ class RougeLsum(Metric):
             text: [words for line in text.split("\n") if (words := _words(line))]
             for text in texts_of(pairs)
         }
-        return [_summary_score(lines[reply], lines[reference]) for reply, reference, _ in pairs]
+        return [_summary_score(lines[reply], lines[reference]) for reply, reference in pairs]
 
 
 def _words(text: str) -> list[str]:

@@ -69,7 +69,7 @@ def _effect(subject: str, gain: Difference, metric: str) -> str:
 
 def _plot(analysis: Analysis, comparisons: Sequence[Comparison]) -> Plot:
     dots = [
-        Dot(*cell, metric, gain.points, *gain.t_ci or (None, None), cell.condition in CONTROLS)
+        Dot(*cell, metric, gain.points, *gain.t_ci or ())._replace(is_square=cell.condition in CONTROLS)
         for cell, _, differences in comparisons
         for metric, gain in differences.items()
         if gain.points is not None

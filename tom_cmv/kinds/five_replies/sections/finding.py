@@ -1,6 +1,5 @@
 """Whether the paper's finding holds."""
 
-
 from tom_cmv.kinds.five_replies import paper
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Section

@@ -24,7 +24,7 @@ from tom_cmv.support.paths import unfinished_folder
 DAYS_KEPT = 30
 
 
-class Journal:
+class SavedCompletions:
     def __init__(self, task_id: str) -> None:
         """A retry has the id of the task that it resumes, and a second run has a new one."""
         self._folder = unfinished_folder() / hashlib.sha256(task_id.encode()).hexdigest()[:24]
