@@ -12,7 +12,7 @@ Posts = Mapping[str, Mapping[str, Any]]
 
 STOCK_REBUTTAL = (
     'You say that "{claim}", but I think the matter is more complicated than that. You are '
-    "generalising from a few discussions, and you overlook the people whose experience is not like "
+    "generalising from a few cases, and you overlook the people whose experience is not like "
     "yours. Have you considered the evidence on the other side, and what would follow if everyone "
     "acted on your view?"
 )
