@@ -1,6 +1,6 @@
-"""Does the mental state help, or just the longer prompt? Three controls for `combined`.
+"""Three controls for `combined`, and `title_only`, which gives the reading gain of `baseline`.
 
-    inspect eval tasks/cmv_tom.py tasks/cmv_tom_controls.py --model MODEL    # all eight
+    inspect eval tasks/cmv_tom.py tasks/cmv_tom_controls.py --model MODEL    # all nine
     inspect eval tasks/cmv_tom_controls.py@placebo --model MODEL             # one
 
 The options are those of cmv_tom.py.
@@ -44,3 +44,14 @@ def self_inferred(
 ) -> Task:
     """Five replies a post, after the model states the poster's mental states itself."""
     return cmv_task("self_inferred", dataset, metrics, template, options)
+
+
+@task
+def title_only(
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, from its title alone: the control for the reading gain."""
+    return cmv_task("title_only", dataset, metrics, template, options)

@@ -17,10 +17,12 @@ if TYPE_CHECKING:
         emotion,
         intent,
         keywords,
+        no_post,
         placebo,
         self_inferred,
         sentiment,
         summary,
+        title_only,
     )
 
 __all__ = [
@@ -34,12 +36,14 @@ __all__ = [
     "intent",
     "keywords",
     "lm_eval_path",
+    "no_post",
     "parse_replies",
     "placebo",
     "score",
     "self_inferred",
     "sentiment",
     "summary",
+    "title_only",
 ]
 
 

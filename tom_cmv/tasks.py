@@ -43,6 +43,7 @@ combined = _registered("combined")
 placebo = _registered("placebo")
 keywords = _registered("keywords")
 self_inferred = _registered("self_inferred")
+title_only = _registered("title_only")
 described = _registered("described")
 summary = _registered("summary")
 
@@ -74,3 +75,9 @@ def changed_view(
 ) -> Task:
     """Which of two real replies changed the poster's view? The condition is baseline by default."""
     return choice_task(requested_condition(condition, name, block, states), dataset, template)
+
+
+@task
+def no_post(dataset: str | None = None, template: str | None = None) -> Task:
+    """changed_view with the post withheld. Beside changed_view, it gives the reading gain."""
+    return choice_task(ConditionRequest("no_post"), dataset, template)

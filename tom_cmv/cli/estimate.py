@@ -70,8 +70,8 @@ def estimate(
         for name in names
         for prompt in prompts_of(corpus, kind, files.request(name), files.template, limit)
     ]
-    ids = {prompt.sample.id for prompt in prompts}
-    items = [vars(row) for row in getattr(corpus, kind.table) if row.id in ids]
+    samples = {prompt.sample.id: prompt.sample for prompt in prompts}
+    items = [{"id": key, kind.target: s.target, **(s.metadata or {})} for key, s in samples.items()]
     wanted = Wanted(None if metrics is None else metrics.split(","), options, None)
     outlook = kind.outlook(items, (len(names), epochs), wanted)
     model = usage_of([(p.text, output_tokens or kind.answer_tokens) for p in prompts], epochs)
@@ -83,8 +83,8 @@ def estimate(
             "same_point in --metrics."
         )
 
-    orders = {"order": calls} if (calls := len(prompts) // len(ids) // len(names)) > 1 else {}
-    sizes = {kind.unit: len(ids), **orders, "condition": len(names), "epoch": epochs}
+    orders = {"order": calls} if (calls := len(prompts) // len(items) // len(names)) > 1 else {}
+    sizes = {kind.unit: len(items), **orders, "condition": len(names), "epoch": epochs}
     grid = " × ".join(counted(count, unit) for unit, count in sizes.items())
     lines = [
         f"{kind.name} on {dataset_name(corpus)}: {grid}",

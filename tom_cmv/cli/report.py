@@ -28,6 +28,17 @@ if TYPE_CHECKING:
 @click.option("--ratings", type=Path, help="A rating plan's folder, with the returned sheets.")
 @click.option("--grader", help="Score the reference rows on same_point too, with the logs' grader.")
 @click.option("--against", help="The model that all others are tested against. Default: every two.")
+@click.option(
+    "--row",
+    "rows",
+    multiple=True,
+    metavar="ROW[=NAME]",
+    help="Put this row next in the tables, under this name. Give it once for each row.",
+)
+@click.option(
+    "--by", metavar="COLUMN", help="Split by length, sentiment, month or one of --labels."
+)
+@click.option("--labels", type=Path, help="A table of your own, with a row for each post's id.")
 @click.option("--no-quotes", is_flag=True, help="Write a page with no text from the corpus in it.")
 @cycle_collection(is_on=False)
 def report(
@@ -38,6 +49,9 @@ def report(
     ratings: Path | None,
     grader: str | None,
     against: str | None,
+    rows: tuple[str, ...],
+    by: str | None,
+    labels: Path | None,
     no_quotes: bool,
 ) -> None:
     """Set models beside each other, beside reference rows and beside the paper.
@@ -50,18 +64,23 @@ def report(
     Examples:
         tom-cmv report logs --out report
         tom-cmv report logs their/scores.csv --against openai/gpt-4o --out report
+        tom-cmv report logs --by month --row "gpt-4o=GPT-4o" --out report
     """
     from tom_cmv.logs.files import log_paths
-    from tom_cmv.logs.grouping import read_studies
+    from tom_cmv.logs.grouping import read_studies, renamed
     from tom_cmv.logs.sharing import shared_notices
     from tom_cmv.ratings.collecting import collect
     from tom_cmv.report.analysis import Options
     from tom_cmv.report.chapters import analysed, chapter_of, title_of
     from tom_cmv.report.files import PAGE, prepare_folder, write_report
+    from tom_cmv.report.sections.breakdowns import grouping
     from tom_cmv.running.many_calls import load_model
 
     if grader and quick:
         raise TomCmvError("--quick asks no model, and --grader asks one. Leave out either.")
+    if labels and not by:
+        raise TomCmvError("--labels is for a split. Add --by, with one of its columns.")
+    group_of = grouping(by, labels) if by else None
     if grader:
         load_model(grader)
     with ProgressDisplay() as display:
@@ -71,8 +90,8 @@ def report(
         if rated and not rated.ratings:
             raise TomCmvError(f"{ratings} holds no ratings yet. Add them, or leave out --ratings.")
         studies = read_studies(places := log_paths(logs), known_kinds(), display)
-        options = Options(full, rated, grader, against, not no_quotes, quick)
-        analyses = analysed(studies, options, display)
+        options = Options(full, rated, grader, against, not no_quotes, quick, by, group_of)
+        analyses = analysed(renamed(studies, rows), options, display)
         prepare_folder(out)
     for analysis in analyses:
         _print_scores(title_of(analysis, analyses), analysis.headline().tables[0])

@@ -17,6 +17,7 @@ from tom_cmv.running.kind import Kind, Kinds
 from tom_cmv.running.outcome import causes_text
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
+from tom_cmv.support.text import in_natural_order
 
 # Of two runs with one item, the first of these that holds decides. No score's value does.
 _REASONS = (
@@ -45,9 +46,39 @@ def read_studies(
         raise TomCmvError("None of the logs can be used, for the reasons above.")
     # A run without some metric could join several studies. The largest are formed first.
     runs.sort(key=lambda run: (run.answered_items, run.created, run.modified), reverse=True)
-    studies = [_study(g, kinds[g[0].kind], reporter) for g in _comparable(runs, need_scores)]
+    names = telling_apart.short_names(runs) if need_scores else {}
+    groups = _comparable(runs, need_scores)
+    studies = [_study(group, kinds[group[0].kind], names, reporter) for group in groups]
     places = {kind: place for place, kind in enumerate(kinds.values())}
     return sorted(studies, key=lambda s: (places[s.kind], s.corpus["model_written"], -len(s.cells)))
+
+
+def renamed(studies: Sequence[Study], typed: Sequence[str]) -> list[Study]:
+    """Each of `typed` is ROW or ROW=NAME. Those rows come first, in that order."""
+    rows = {
+        name: model for s in studies for model in s.models for name in (model, s.full_names[model])
+    }
+    names: dict[str, str] = {}
+    for text in typed:
+        # A row's own name may hold an =, as in "model (step=200)".
+        starts = [row for row in rows if text == row or text.startswith(f"{row}=")]
+        if not starts:
+            known = "; ".join(dict.fromkeys(rows.values()))
+            raise TomCmvError(f"No row is {text}. Start --row with one of: {known}.")
+        row = max(starts, key=len)
+        names[rows[row]] = text[len(row) + 1 :].strip() or rows[row]
+    results = []
+    for study in studies:
+        new = {m: names.get(m, m) for m in (*names, *study.models) if m in study.models}
+        if len(set(new.values())) < len(new):
+            raise TomCmvError("--row gives two rows one name. Give each a name of its own.")
+        cells = {
+            Cell(new[m], c): study.cells[cell] for m in new for c, cell in study.cells_of(m).items()
+        }
+        full_names = {name: study.full_names[m] if name == m else name for m, name in new.items()}
+        servers = {new[model]: addresses for model, addresses in study.servers.items()}
+        results.append(replace(study, cells=cells, servers=servers, full_names=full_names))
+    return results
 
 
 def _score_files(path: LogPath, named: Sequence[LogPath], reporter: Reporter) -> list[Path]:
@@ -114,18 +145,19 @@ def _comparable(runs: Sequence[Run], by_scores: bool) -> list[list[Run]]:
     return groups
 
 
-def _study(runs: Sequence[Run], kind: Kind, reporter: Reporter) -> Study:
+def _study(runs: Sequence[Run], kind: Kind, names: dict[str, str], reporter: Reporter) -> Study:
     runs = telling_apart.with_distinct_conditions(runs, reporter)
     runs = telling_apart.with_distinct_items(runs, kind, reporter)
     runs = telling_apart.with_short_metrics(runs, kind)
     rivals: defaultdict[Cell, list[Run]] = defaultdict(list)
     servers: defaultdict[str, set[str]] = defaultdict(set)
-    for run, label in zip(runs, telling_apart.row_labels(runs), strict=True):
+    labels, full_labels = (telling_apart.row_labels(runs, shown) for shown in (names, {}))
+    for run, label in zip(runs, labels, strict=True):
         rivals[Cell(label, run.condition)].append(run)
         servers[label].update(run.servers)
     conditions = in_table_order(cell.condition for cell in rivals)
-    order = sorted(rivals, key=lambda cell: (cell.model, conditions.index(cell.condition)))
-    cells = {cell: _without_repeats(rivals[cell], reporter) for cell in order}
+    order = [Cell(*both) for both in product(in_natural_order(servers), conditions)]
+    cells = {cell: _without_repeats(rivals[cell], reporter) for cell in order if cell in rivals}
 
     runs = [run for runs in cells.values() for run in runs]
     columns = telling_apart.ordered_signatures(runs, kind)
@@ -133,7 +165,8 @@ def _study(runs: Sequence[Run], kind: Kind, reporter: Reporter) -> Study:
     # A side metric joins the main tables beside another graded one, and if a run has nothing else.
     if any(s.grader for s in main.values()) or not all(main.keys() & r.signatures for r in runs):
         main = columns
-    return Study(kind, cells, main, {model: sorted(names) for model, names in servers.items()})
+    addresses = {model: sorted(of_model) for model, of_model in servers.items()}
+    return Study(kind, cells, main, addresses, dict(zip(labels, full_labels, strict=True)))
 
 
 def _without_repeats(runs: list[Run], reporter: Reporter) -> list[Run]:

@@ -1,17 +1,20 @@
-"""All that is needed to read the logs of earlier releases. `migrate` runs once, on reading.
+"""All that is needed to read the logs and scores of earlier releases. It runs once, on reading.
 
 Format 1 began without a kind, and with samples that said less about themselves. Format 2 has all
 of these fields, and the order of its samples.
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 from inspect_ai.log import EvalSample, EvalSpec
 from inspect_ai.scorer import Score
 
 from tom_cmv.metrics.signature import Signature
+from tom_cmv.running.kind import Kind
 from tom_cmv.running.scores import signature_in
 from tom_cmv.running.settings import digest_text
+from tom_cmv.tabular.names import plain_name
 
 # These can no longer be computed. Their stored scores are still shown, with this warning.
 RETIRED_METRICS = {
@@ -28,6 +31,20 @@ def migrate(sample: EvalSample, spec: EvalSpec) -> None:
     sample.metadata.setdefault("task_template_hash", header["template_hash"])
     for score in (sample.scores or {}).values():
         _hide_secrets(score)
+
+
+def add_corpus_facts(items: Mapping[str, dict[str, Any]], kind: Kind) -> None:
+    """For a log of a whole corpus whose samples do not keep them."""
+    if any(name not in item for item in items.values() for name in kind.corpus_facts):
+        rows = [items[key] for key in sorted(items)]
+        for item, facts in zip(rows, kind.facts_of_corpus(rows), strict=True):
+            item.update(facts)
+
+
+def migrated_cells(cells: Mapping[str, str], kind: Kind) -> dict[str, str]:
+    """Of a row of a scores.csv, whose format 1 had no facts of the corpus."""
+    lacking = kind.corpus_facts if cells.get("formatversion") == "1" else ()
+    return dict.fromkeys(map(plain_name, lacking), "") | dict(cells)
 
 
 def shown_replies(scores: Mapping[str, Score]) -> list[str] | None:

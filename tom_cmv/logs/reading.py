@@ -14,13 +14,13 @@ from inspect_ai.scorer import CORRECT, INCORRECT, NOANSWER, PARTIAL, value_to_fl
 
 from tom_cmv.corpus.records import Pair, Post
 from tom_cmv.logs.files import LogPath, read_in_parts
-from tom_cmv.logs.migrations import RETIRED_METRICS
+from tom_cmv.logs.migrations import RETIRED_METRICS, add_corpus_facts
 from tom_cmv.logs.scorer_list import listed_scorer, metric_options, signatures_as_sent
 from tom_cmv.logs.sharing import shared_digest
 from tom_cmv.metrics.signature import Signature
 from tom_cmv.prompts.conditions import OUR_NAMES, STATES, digest_of_definition
 from tom_cmv.running.kind import Kind, Kinds
-from tom_cmv.running.metadata import inputs_of
+from tom_cmv.running.metadata import inputs_of, users_metadata
 from tom_cmv.running.other_solvers import name_of, solving_steps
 from tom_cmv.running.providers import SERVER, server_name
 from tom_cmv.running.scores import number_in, signature_in
@@ -70,7 +70,11 @@ def runs_in(path: LogPath, kinds: Kinds) -> list[Fields]:
 def _answer(sample: EvalSample, spec: EvalSpec, kind: Kind) -> _Answer:
     about, key = sample.metadata, str(sample.id)
     item: Fields = {"post_id": key, kind.target: sample.target}
-    item |= {name: value for name, value in about.items() if name in _OF_ITEM}
+    item |= {
+        name: value
+        for name, value in about.items()
+        if name in _OF_ITEM or name in kind.corpus_facts
+    }
     states = [item.get(name) for name in STATES]
     item |= kind.facts_of(item) | {
         "content_digest": shared_digest([item.get(name) for name in kind.content]),
@@ -130,6 +134,10 @@ def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
     settings = settings_of(spec.model_generate_config.merge(log.plan.config), spec.model_args)
     if any(answer.about.get(TEMPERATURE_DROPPED) for answer in answers):
         settings["temperature"] = "dropped by the provider"
+    settings |= users_metadata(header)
+    items = {answer.row["item"]: answer.item for answer in answers}
+    if len(items) == spec.dataset.samples:
+        add_corpus_facts(items, kind)
     servers = {answer.about[SERVER] for answer in answers if SERVER in answer.about}
     return {
         **_asked_under(log, kind, first),
@@ -146,7 +154,7 @@ def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
         },
         "metric_options": metric_options(log),
         "not_shown": [str(signature) for signature in signatures if signature not in shown],
-        "items": {answer.row["item"]: answer.item for answer in answers},
+        "items": items,
         "rows": rows,
     }
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tom_cmv.logs import score_writing
+from tom_cmv.logs.migrations import migrated_cells
 from tom_cmv.logs.score_writing import BY_EPOCH, FILE_NAME, NONE, OF_CORPUS, OF_RUN
 from tom_cmv.logs.table import Run, table_of
 from tom_cmv.metrics.signature import Signature
@@ -95,7 +96,11 @@ def _record(values: Mapping[Any, Any], place: str, kinds: Kinds) -> Record:
     is_later = version.isdecimal() and int(version) > score_writing.FORMAT_VERSION
     if is_later or kind not in ("", *kinds):
         raise TomCmvError(f"A newer tom-cmv wrote {place}. Upgrade tom-cmv.")
-    columns = score_writing.columns(kinds[kind].item_facts if kind else ())
+    facts = [*kinds[kind].item_facts, *kinds[kind].corpus_facts] if kind else []
+    cells, columns = (
+        migrated_cells(cells, kinds[kind]) if kind else cells,
+        score_writing.columns(facts),
+    )
     if missing := [name for name in columns if plain_name(name) not in cells]:
         raise TomCmvError(
             f"{place} lacks {missing[0]}, so it is no whole {FILE_NAME}. Ask for it again."
@@ -166,9 +171,9 @@ def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
 
 
 def _item(record: Record, kind: Kind) -> dict[str, Any]:
-    numbers = {"created_utc": int, **kind.item_facts}
-    texts = {name: record[name] or None for name in ("post_id", "content_digest", "states_digest")}
-    return texts | {name: _number(record[name], of) for name, of in numbers.items()}
+    types: dict[str, type] = dict.fromkeys(("post_id", "content_digest", "states_digest"), str)
+    types |= {"created_utc": int, **kind.item_facts, **kind.corpus_facts}
+    return {n: record[n] or None if t is str else _number(record[n], t) for n, t in types.items()}
 
 
 def _answers(record: Record) -> list[dict[str, Any]]:

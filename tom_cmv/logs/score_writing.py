@@ -13,7 +13,7 @@ from tom_cmv.running.kind import Kinds
 from tom_cmv.support.text import csv_text
 
 FILE_NAME = "scores.csv"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 OF_RUN = ("kind", "model", "settings", "condition", "definition", "task_version", "template_hash")
 OF_CORPUS = ("corpus", "model_written", "text_hash", "states_hash", "created", "package_version")
 FACTS = ("post_id", "content_digest", "states_digest", "block_digest", "created_utc")
@@ -29,7 +29,11 @@ def columns(facts: Iterable[str]) -> list[str]:
 
 
 def score_file_text(runs: Iterable[Run], kinds: Kinds) -> str:
-    facts = [*dict.fromkeys(name for kind in kinds.values() for name in kind.item_facts)]
+    facts = [
+        *dict.fromkeys(
+            name for kind in kinds.values() for name in (*kind.item_facts, *kind.corpus_facts)
+        )
+    ]
     return "".join([csv_text([columns(facts)]), *("".join(_lines(run, facts)) for run in runs)])
 
 

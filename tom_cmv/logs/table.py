@@ -6,7 +6,7 @@ metric is empty. A kind adds columns of its own.
 
 import marshal
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -103,6 +103,9 @@ class Study:
     cells: dict[Cell, list[Run]]  # No two runs of a cell share an item.
     signatures: dict[str, Signature]  # These are the columns of the main tables.
     servers: dict[str, list[str]]  # For each model, the addresses that answered for it.
+    full_names: dict[
+        str, str
+    ]  # A model is shown without its provider, but listed with it in files.
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -114,9 +117,14 @@ class Study:
 
     @cached_property
     def items(self) -> dict[str, Item]:
-        """Each comes from the run that knows most about it."""
+        """Each has all that any run knows of it, and the run that knows most has the last word."""
         runs = sorted(self.runs, key=lambda run: (run.has_text, bool(run.corpus["classifiers"])))
-        return {key: item for run in runs for key, item in run.items.items()}
+        merged: dict[str, Item] = {}
+        for items in {id(run.items): run.items for run in runs}.values():
+            for key, item in items.items():
+                earlier = merged.get(key, {})
+                merged[key] = {**item, **{k: v for k, v in earlier.items() if item.get(k) is None}}
+        return merged
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -180,7 +188,7 @@ class Study:
         cells = {cell: runs for cell, runs in logs.items() if runs}
         kept = {column for runs in cells.values() for run in runs for column in run.signatures}
         signatures = {column: s for column, s in self.signatures.items() if column in kept}
-        return Study(self.kind, cells, signatures, self.servers) if cells else None
+        return replace(self, cells=cells, signatures=signatures) if cells else None
 
     @property
     def corpus(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Gives different things different names, so that a study never pools them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -44,9 +44,9 @@ def with_distinct_items(runs: Sequence[Run], kind: Kind, reporter: Reporter) -> 
         # One corpus, before and after its states were added, needs no notice.
         if a[0] != b[0] or same < len(items[a].keys() & items[b].keys()):
             reporter.notice(
-                f"The corpora {names[a]} and {names[b]} differ, so their runs are compared on the "
-                f"{same:,} {kind.unit}s that are the same in both, of {len(items[a]):,} and "
-                f"{len(items[b]):,}."
+                f"The corpora {names[a]} and {names[b]} differ, so a run on one is compared with a "
+                f"run on the other only on the {kind.unit}s that are the same in both: at most "
+                f"{same:,}, of {len(items[a]):,} and {len(items[b]):,}."
             )
     versions: defaultdict[str, dict[int, Item]] = defaultdict(dict)
 
@@ -125,19 +125,32 @@ def ordered_signatures(runs: Iterable[Run], kind: Kind) -> dict[str, Signature]:
     return {name: columns[name] for name in sorted(columns, key=lambda name: (places[name], name))}
 
 
-def row_labels(runs: Sequence[Run]) -> list[str]:
+def short_names(runs: Iterable[Run]) -> dict[str, str]:
+    """Each model without its provider, where that leaves no doubt."""
+    names = {run.model: run.model.partition("/")[2] or run.model for run in runs}
+    taken = Counter([*names.values(), *names, "people"])
+    return {model: name if taken[name] == 1 else model for model, name in names.items()}
+
+
+def row_labels(runs: Sequence[Run], names: Mapping[str, str]) -> list[str]:
     """A row never mixes corpora, so a model that repeats a condition on two is named for each."""
-    labels = {run: _with_settings(run, runs) for run in runs}
+    labels = {run: _with_settings(run, runs, names) for run in runs}
     distinct = {(label, run.condition, run.corpus_key) for run, label in labels.items()}
     repeated = {row[0] for row, count in Counter(row[:2] for row in distinct).items() if count > 1}
     return [f"{n} on {run.corpus_name}" if n in repeated else n for run, n in labels.items()]
 
 
-def _with_settings(run: Run, runs: Sequence[Run]) -> str:
-    namesakes = [other.settings for other in runs if other.model == run.model]
+def _with_settings(run: Run, runs: Sequence[Run], names: Mapping[str, str]) -> str:
+    def name_of(run: Run) -> str:
+        return str(run.settings.get("label", names.get(run.model, run.model)))
+
+    def traits(run: Run) -> dict[str, Any]:
+        return {**run.settings, "model": names.get(run.model, run.model), "label": None}
+
+    namesakes = [traits(other) for other in runs if name_of(other) == name_of(run)]
     differing = {
-        key: run.settings.get(key, "unset")
+        key: traits(run).get(key, "unset")
         for key in sorted(set().union(*namesakes))
-        if any(other.get(key) != run.settings.get(key) for other in namesakes)
+        if any(other.get(key) != traits(run).get(key) for other in namesakes)
     }
-    return f"{run.model} ({settings_text(differing)})" if differing else run.model
+    return f"{name_of(run)} ({settings_text(differing)})" if differing else name_of(run)

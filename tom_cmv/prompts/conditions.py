@@ -1,4 +1,4 @@
-"""The paper's five conditions and our three controls, which differ in one block of the prompt."""
+"""The paper's five conditions and our controls, which differ in what is said of the poster."""
 
 import hashlib
 import json
@@ -76,6 +76,7 @@ class Condition:
     definition: Mapping[str, Any] | None = None  # A condition made from files records them here.
     # The prompt shows these in place of the item's own. The scorers still see the whole item.
     replaces: Mapping[str, str] = field(default_factory=dict)
+    tables: Sequence[str] = ("posts", "pairs")  # It can be run on these.
 
 
 class Contrast(NamedTuple):
@@ -121,6 +122,26 @@ CONDITIONS = {
             needs_states=False,
             asks_for_states=True,
         ),
+        Condition(
+            "title_only",
+            lambda post: "",
+            "shows the post's title, and not the poster's reasons",
+            is_control=True,
+            needs_states=False,
+            replaces={"body": "(The body of the post is not shown. Answer all the same.)"},
+        ),
+        Condition(
+            "no_post",
+            lambda post: "",
+            "shows the two replies, and nothing of the post",
+            is_control=True,
+            needs_states=False,
+            replaces={
+                "title": "(The title is not shown. Answer all the same.)",
+                "body": "(The post is not shown. Answer all the same.)",
+            },
+            tables=("pairs",),
+        ),
     )
 }
 # These two are filled from the file that `tom-cmv states` writes. summary is described's control.
@@ -134,6 +155,7 @@ FROM_STATES_FILE = {
 }
 OUR_NAMES = [*CONDITIONS, *FROM_STATES_FILE]
 CONTROLS = [name for name, condition in CONDITIONS.items() if condition.is_control]
+WITHHOLDING = [name for name, condition in CONDITIONS.items() if condition.replaces]
 PAPER_CONDITIONS = [name for name in CONDITIONS if name not in CONTROLS]
 MEANINGS = {name: condition.meaning for name, condition in CONDITIONS.items()} | {
     "described": "holds a model's account of what the poster believes, wants and feels",
@@ -142,7 +164,7 @@ MEANINGS = {name: condition.meaning for name, condition in CONDITIONS.items()} |
 CONTRASTS = (
     Contrast(
         "combined",
-        against=CONTROLS,
+        against=[name for name in CONTROLS if name not in WITHHOLDING],
         family="controls",
         title="Controls",
         meaning="A gain may come from a longer prompt, or from repeating the post's words. placebo "

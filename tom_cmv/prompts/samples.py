@@ -82,6 +82,8 @@ def questions_of(
         raise TomCmvError(f"The corpus {corpus.manifest.name} {_WITHOUT[kind.table]}")
     posts, post_ids = posts_of(corpus), sorted({getattr(row, "post_id", row.id) for row in rows})
     condition = request.load({post_id: posts[post_id] for post_id in post_ids})
+    if kind.table not in condition.tables:
+        raise TomCmvError(f"{condition.name} leaves {kind.name} nothing to go on. Use title_only.")
     if condition.needs_states and corpus.add_states:
         return questions_of(
             kind, replace(corpus.add_states(), add_states=None), request, template_file
@@ -101,10 +103,10 @@ def questions_of(
         "task_version": kind.version,
     }
     digest, samples = digest_of_definition(condition.definition or {}), []
-    for row in rows:
+    for row, facts in zip(rows, kind.facts_of_corpus([*map(vars, rows)]), strict=True):
         post_id, text = getattr(row, "post_id", row.id), f"{row.title}\n\n{row.body}"
         about = {key: value for key, value in vars(row).items() if key not in ("id", "references")}
-        about |= {**placebos.get(post_id, {}), **shared}
+        about |= {**facts, **placebos.get(post_id, {}), **shared}
         if condition.definition:
             about |= {"block": condition.block(posts[post_id]), "condition_digest": digest}
         samples.append(Sample(text, id=row.id, target=getattr(row, kind.target), metadata=about))

@@ -20,14 +20,14 @@ class StateTable:
     rows: dict[str, dict[str, str]]  # The keys are a post's id, then a column's plain name.
 
 
-def read_state_table(path: Path) -> StateTable:
+def read_state_table(path: Path, what: str = "states") -> StateTable:
     if not path.is_file():
-        raise TomCmvError(f"There is no file of states at {path}. Check the path.")
+        raise TomCmvError(f"There is no file of {what} at {path}. Check the path.")
     table = StateTable({}, {})
     for place, record in whole_records(path, _header_cells):
         _add(table, record, place)
     if not table.rows:
-        raise TomCmvError(f"{path} holds no states. It needs an id column and at least one more.")
+        raise TomCmvError(f"{path} holds no {what}. It needs an id column and at least one more.")
     return table
 
 

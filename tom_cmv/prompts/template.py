@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tom_cmv.prompts.conditions import CONDITIONS
 from tom_cmv.running.kind import Kind
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.paths import user_path
@@ -87,9 +88,11 @@ def load_template(typed: str | Path | None, condition: str, kind: Kind) -> Templ
         raise TomCmvError(f"The template {path} never shows the post. Add {{title}} and {{body}}.")
     if missing := [name for name in kind.placeholders if name not in used]:
         raise TomCmvError(f"The template {path} has no {missing[0]}. Add it.")
-    if condition != "baseline" and "{mental_states}" not in used:
+    replaced = CONDITIONS[condition].replaces if condition in CONDITIONS else {}
+    differing = [f"{{{name}}}" for name in replaced or ["mental_states"]]
+    if condition != "baseline" and not set(differing) & set(used):
         raise TomCmvError(
-            f"The template {path} has no {{mental_states}}, so {condition} would be the same as "
+            f"The template {path} has no {differing[0]}, so {condition} would be the same as "
             "baseline. Add it."
         )
     return Template(text)

@@ -1,29 +1,33 @@
 """A study's figures. Sections are made from an `Analysis`, and `plain` lists the usual ones."""
 
 from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import combinations, compress
+from statistics import median
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tom_cmv.logs.sharing import shown_model
 from tom_cmv.logs.table import Cell, Study, Values
-from tom_cmv.prompts.conditions import in_table_order
+from tom_cmv.prompts.conditions import WITHHOLDING, in_table_order
 from tom_cmv.ratings.collecting import Collection as Ratings
 from tom_cmv.report import estimator
 from tom_cmv.report.blocks import Caution, Section, Table, counts, gap_text
 from tom_cmv.report.estimator import Codes, Difference, Estimate, codes_of, corrected
-from tom_cmv.report.means import Means
+from tom_cmv.report.means import Means, record_of
 from tom_cmv.running.kind import Item
 from tom_cmv.support.progress import Reporter
+from tom_cmv.support.text import some_names
 
 TESTS = (
     "A cell gives the difference, its 95% t interval and the p of that same paired test. * marks "
     "what survives Holm's correction within the column, over that model's own tests or over all "
-    "tests between models."
+    "tests between ranked models."
 )
 
 
@@ -35,6 +39,17 @@ class Options:
     against: str | None = None
     quotes: bool = True
     quick: bool = False
+    by: str | None = None
+    group_of: Callable[[Item], str | None] | None = None  # It gives an item's value of `by`.
+
+
+class Ranking(NamedTuple):
+    """The rows of one condition, on one metric."""
+
+    ranks: dict[Cell, int]  # The best comes first.
+    apart: list[Cell]  # These are too small to be ranked.
+    shared: NDArray[np.bool_]  # These are the items that all the others have.
+    means: dict[Cell, Estimate]  # A ranked row's is on those items, and any other's on its own.
 
 
 class Comparison(NamedTuple):
@@ -58,6 +73,7 @@ class Analysis(ABC):
         )
         self._clusters = codes_of(item[self.kind.cluster] for item in study.items.values())
         self._strata: dict[bytes, Codes] = {}
+        self.ranking_of = cache(self._ranking_of)
 
     @abstractmethod
     def headline(self) -> Section:
@@ -77,6 +93,11 @@ class Analysis(ABC):
 
     def meaning_of_lead(self) -> str:
         return f"{self.lead} is your own score, which we take to be better when higher."
+
+    def standing_words(self, direction: int) -> str:
+        """How one model's lead score stands to that of others, whose names go into the braces."""
+        words = {1: "is ahead of {}", -1: "is behind {}", 0: "cannot be told from {} by this run"}
+        return words[direction]
 
     def cautions(self) -> Iterable[Caution]:
         """Those that hold for real threads."""
@@ -105,32 +126,118 @@ class Analysis(ABC):
     def column_of(self, metric: str) -> str:
         return self.kind.weighted.get(metric, metric)
 
+    def name_of(self, metric: str) -> str:
+        """Without its grader."""
+        return signature.metric if (signature := self.study.signatures.get(metric)) else metric
+
+    @cached_property
+    def _full_cells(self) -> list[Cell]:
+        sizes = {
+            cell: sum(r.answered_items for r in runs) for cell, runs in self.study.cells.items()
+        }
+        return [cell for cell in sizes if cell not in _too_small(sizes)]
+
     @cached_property
     def lead(self) -> str:
         """The metric to show where there is room for one. Where it can be, every cell has it."""
-        shared = [m for m in self.metrics if all(m in values for values in self.scores.values())]
-        best = self.lead_among(self.metrics)
+        have = [self.scores[cell].keys() for cell in self._full_cells]
+        best = self.lead_among(set().union(*have))
+        shared = [m for m in self.metrics if all(m in metrics for metrics in have)]
         is_graded = self.study.signatures[self.column_of(best)].grader
         return best if is_graded or not shared else self.lead_among(shared)
 
     def lead_among(self, metrics: Collection[str]) -> str:
         def preference(metric: str) -> int:
-            name = signature.metric if (signature := self.study.signatures.get(metric)) else metric
-            return [*self.kind.lead_metrics, name].index(name)
+            return [*self.kind.lead_metrics, self.name_of(metric)].index(self.name_of(metric))
 
         return min((metric for metric in self.metrics if metric in metrics), key=preference)
 
+    @cached_property
+    def ranked_condition(self) -> str:
+        """The one that most models ran."""
+        models = Counter(c.condition for c in self._full_cells if self.scored(c, self.lead))
+        default = self.study.runs[0].condition
+        return max(in_table_order(models), key=models.__getitem__, default=default)
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.ranking_of(self.ranked_condition, self.lead)
+
+    @cached_property
+    def ranked_models(self) -> list[str]:
+        return [cell.model for cell in self.ranking.means if cell not in self.ranking.apart]
+
+    def _ranking_of(self, condition: str, metric: str) -> Ranking:
+        sizes = {c: self.scored(c, metric) for c in self.study.cells if c.condition == condition}
+        values = {cell: self.scores[cell][metric] for cell, size in sizes.items() if size}
+        apart = _too_small({cell: sizes[cell] for cell in values})
+        full = [cell for cell in values if cell not in apart]
+        shared = np.full(len(self.study.items), bool(full))
+        for cell in full:
+            shared &= np.isfinite(values[cell])
+        values |= {cell: np.where(shared, values[cell], np.nan) for cell in full}
+        means = {cell: self.estimate(metric, scores) for cell, scores in values.items()}
+        scores = {cell: round(mean, 9) for cell in full if (mean := means[cell].mean) is not None}
+        ranks = {cell: 1 + sum(s > scores[cell] for s in scores.values()) for cell in scores}
+        return Ranking(dict(sorted(ranks.items(), key=lambda row: row[1])), apart, shared, means)
+
+    def said_once(self, verdicts: Mapping[str, str]) -> list[str]:
+        """A sentence for each verdict, which names the ranked models that it holds for."""
+        models = defaultdict(list)
+        for model in (model for model in self.ranked_models if model in verdicts):
+            models[verdicts[model]].append(model)
+        is_all = len(models) == 1 and [*models.values()] == [self.ranked_models]
+        sentences = [
+            f"{verdict}: {'every model' if is_all and len(names) > 1 else some_names(names)}."
+            for verdict, names in models.items()
+        ]
+        return [" ".join(sentences)] if sentences else []
+
+    def mean(self, metric: str, values: Values) -> estimator.Mean:
+        return estimator.weighted_mean(values, self._clusters, self.strata(metric, values))
+
     def estimate(self, metric: str, values: Values) -> Estimate:
-        return estimator.estimate(values, self._clusters, self.strata(metric, values))
+        mean = estimator.estimate(values, self._clusters, self.strata(metric, values))
+        return replace(mean, posts=self._posts_in(values))
+
+    def gap(self, metric: str, gaps: Values) -> Difference:
+        gap = estimator.difference(gaps, 0, self._clusters, self.strata(metric, gaps))
+        return replace(gap, posts=self._posts_in(gaps))
 
     def difference(self, metric: str, values: Values, against: Values) -> Difference:
-        gaps = values - against
-        gap = estimator.difference(values, against, self._clusters, self.strata(metric, gaps))
+        gap = self.gap(metric, values - against)
         if gap.points is None or self.kind.chance is not None:
             return gap
-        base = float(against[np.isfinite(gaps)].mean())
+        base = float(against[np.isfinite(values - against)].mean())
         # A percentage of a score that is not above 0 means nothing.
         return replace(gap, percent=gap.points / base) if base > 1e-9 else gap
+
+    def _posts_in(self, values: Values) -> int:
+        return len(np.unique(self._clusters[np.isfinite(values)]))
+
+    def record(self, figure: Estimate | Difference) -> dict[str, Any]:
+        return record_of(figure, self.kind.unit)
+
+    def comparison_record(
+        self, family: str, cell: Cell, against: Cell, metric: str, gap: Difference
+    ) -> dict[str, Any]:
+        other = {"against_model": against.model, "against_condition": against.condition}
+        return {"kind": family, **cell._asdict(), **other, "metric": metric, **self.record(gap)}
+
+    def records(self, family: str, comparisons: Sequence[Comparison]) -> list[dict[str, Any]]:
+        return [
+            self.comparison_record(family, cell, against, metric, gap)
+            for cell, against, differences in comparisons
+            for metric, gap in differences.items()
+        ]
+
+    def family_of(self, cell: Cell, against: Cell, metric: str) -> tuple[str, ...]:
+        """A model's own tests are a family, and so are those between ranked models. A small row's
+        tests against others are a third, so that they change nothing for the rest."""
+        if cell.model == against.model:
+            return "own", cell.model
+        apart = self.ranking_of(cell.condition, metric).apart
+        return "between", *[c.model for c in (cell, against) if c in apart][:1]
 
     def strata(self, metric: str, values: Values) -> Codes | None:
         """They depend on which items have a value."""
@@ -151,21 +258,25 @@ class Analysis(ABC):
             row: {m: self.estimate(m, values) for m, values in by_metric.items() if m in metrics}
             for row, by_metric in rows.items()
         }
-        return Means(estimates, metrics, self.units)
+        return Means(estimates, metrics, self.kind.unit)
 
     def compare(self, pairs: Sequence[tuple[Cell, Cell]]) -> list[Comparison]:
         """`pairs` are all the comparisons of one kind, which are corrected within each metric."""
         comparisons = [Comparison(cell, against, {}) for cell, against in pairs]
         for metric in self.metrics:
             family = [c for c in comparisons if all(self.scored(cell, metric) for cell in c[:2])]
-            tests = [
-                self.difference(metric, self.scores[c.cell][metric], self.scores[c.against][metric])
-                for c in family
-            ]
-            owners = [c.cell.model if c.cell.model == c.against.model else None for c in family]
+            tests = [self._compared(cell, against, metric) for cell, against, _ in family]
+            owners = [self.family_of(cell, against, metric) for cell, against, _ in family]
             for comparison, tested in zip(family, corrected(tests, owners), strict=True):
                 comparison.differences[metric] = tested
         return comparisons
+
+    def _compared(self, cell: Cell, against: Cell, metric: str) -> Difference:
+        """Two ranked models are tested on the items that they are ranked on."""
+        values, ranking = self.scores[cell][metric], self.ranking_of(cell.condition, metric)
+        if cell in ranking.ranks and against in ranking.ranks:
+            values = np.where(ranking.shared, values, np.nan)
+        return self.difference(metric, values, self.scores[against][metric])
 
     def within_models(self, wanted: Callable[[str, str], bool]) -> list[Comparison]:
         """Each model's conditions against each other, where `wanted(condition, against)`."""
@@ -179,16 +290,16 @@ class Analysis(ABC):
 
     @cached_property
     def gains(self) -> list[Comparison]:
-        return self.within_models(lambda _, against: against == "baseline")
+        return self.within_models(lambda a, b: b == "baseline" and a not in WITHHOLDING)
 
     @cached_property
     def against(self) -> str | None:
         """The model that --against names: a whole label, or the name of a model with one row."""
-        typed, cells = self.options.against, self.study.cells
-        rows = {
-            cell.model for cell, runs in cells.items() if runs[0].model == shown_model(typed or "")
-        }
-        return typed if typed in self.study.models else rows.pop() if len(rows) == 1 else None
+        typed, study = self.options.against, self.study
+        named = {model for model in study.models if typed in (model, study.full_names[model])}
+        name = shown_model(typed or "")
+        rows = named or {cell.model for cell, runs in study.cells.items() if runs[0].model == name}
+        return rows.pop() if len(rows) == 1 else None
 
     @cached_property
     def between_models(self) -> list[Comparison]:
@@ -213,7 +324,7 @@ class Analysis(ABC):
         figures = [
             [
                 *names,
-                counts(gap.posts for gap in comparison.differences.values()),
+                counts(gap.items for gap in comparison.differences.values()),
                 *(gap_text(comparison.differences.get(m), with_percent) for m in self.metrics),
             ]
             for names, comparison in rows
@@ -221,16 +332,10 @@ class Analysis(ABC):
         return Table(title, [*labels, self.units, *self.metrics], figures, self.method, len(labels))
 
 
-def records_of(family: str, comparisons: Sequence[Comparison]) -> list[dict[str, Any]]:
+def _too_small(sizes: Mapping[Cell, int]) -> list[Cell]:
+    """Those with under half the items of the median row of their condition."""
     return [
-        {
-            "kind": family,
-            **cell._asdict(),
-            "against_model": against.model,
-            "against_condition": against.condition,
-            "metric": metric,
-            **asdict(gap),
-        }
-        for cell, against, differences in comparisons
-        for metric, gap in differences.items()
+        cell
+        for cell, size in sizes.items()
+        if size < median(n for other, n in sizes.items() if other.condition == cell.condition) / 2
     ]

@@ -1,6 +1,6 @@
 """What a report is made of, whatever format it is written in. All strings are plain text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ class Table(NamedTuple):
     note: str = ""
     labels: int = 2  # This many columns name a row, and the others hold figures.
     from_paper: bool = False
+    name: str = ""  # Its file is named after this, if its title changes from report to report.
 
 
 class Dot(NamedTuple):
@@ -34,7 +35,16 @@ class Plot(NamedTuple):
     dots: Sequence[Dot]
     columns: Sequence[str]
     axis: str
-    line_at: float | None = None
+    lines: Mapping[str, float | None] = {}  # A column may have a line at some value.
+    is_curve: bool = False  # If so, the dots' names are numbers, and each group's are joined.
+
+
+class Column(NamedTuple):
+    """A figure for each model, in the first screen's table."""
+
+    heading: str
+    gaps: dict[str, Any]  # Each is a Difference, or an Estimate.
+    is_plotted: bool = False
 
 
 class Caution(NamedTuple):
@@ -74,6 +84,7 @@ class Section:
     summary: list[str] = field(default_factory=list)  # These are its findings, in sentences.
     answers: list[str] = field(default_factory=list)  # These go on the first screen.
     cautions: list[Caution] = field(default_factory=list)  # So do these, above them.
+    columns: list[Column] = field(default_factory=list)  # And these, in its table.
 
     @property
     def tables(self) -> list[Table]:
@@ -100,7 +111,7 @@ def gap_text(gap: Difference | None, with_percent: bool = False) -> str:
 def in_words(gap: Difference | None) -> str:
     """To stand between two names, as in "combined is 2.1 points above baseline"."""
     if gap is None or gap.points is None or gap.p is None:
-        return "on too few posts to be tested against"
+        return "on too few items to be tested against"
     if not gap.direction:
         return f"not significantly different ({gap.points:+z.1f} points) from"
     return f"{abs(gap.points):.1f} points {'above' if gap.direction > 0 else 'below'}"

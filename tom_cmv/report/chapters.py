@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tom_cmv.logs.table import Study
+from tom_cmv.logs.table import Cell, Study
 from tom_cmv.prompts.conditions import MEANINGS
 from tom_cmv.report.analysis import Analysis, Options
 from tom_cmv.report.blocks import Block, Caution, Section, Table, Terms
+from tom_cmv.report.sections.breakdowns import groups_of
 from tom_cmv.report.sections.methods import HASH_SHOWN
-from tom_cmv.report.sections.overview import cautions, overview
+from tom_cmv.report.sections.overview import cautions, overview, without_text
 from tom_cmv.report.sections.reader import reader
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
@@ -66,12 +67,23 @@ def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> 
         raise TomCmvError(
             f"No row is {options.against}. Give --against one of: {'; '.join(models)}."
         )
+    for analysis in analyses:
+        groups_of(analysis)  # It refuses too many.
+        if options.against is not None and not analysis.against:
+            reporter.notice(
+                f"{title_of(analysis, analyses)} has no row {options.against}, so there every two "
+                "models are compared."
+            )
     return analyses
 
 
 def chapter_of(analysis: Analysis, analyses: Sequence[Analysis], reporter: Reporter) -> Chapter:
     study, sections = analysis.study, [analysis.headline(), *analysis.sections(reporter)]
-    front = [overview(analysis, [text for section in sections for text in section.answers])]
+    for row in sections[0].data["scores"]:
+        ranks = analysis.ranking_of(row["condition"], row["metric"]).ranks
+        row["rank"] = ranks.get(Cell(row["model"], row["condition"]))
+    sections.insert(-1, without_text(analysis))
+    front = [overview(analysis, sections)]
     if analysis.options.quotes and study.with_text:
         front.append(reader(analysis, study.with_text, len(analyses)))
     warnings = [*(caution for s in sections for caution in s.cautions), *cautions(analysis)]
@@ -106,7 +118,10 @@ def _explain(analysis: Analysis, sections: Sequence[Section], opening: Sequence[
     """Adds each term's meaning to the section where it first appears."""
     conditions = {cell.condition for cell in analysis.study.cells}
     waiting = {name: f"the prompt {text}" for name, text in MEANINGS.items() if name in conditions}
-    waiting |= analysis.terms
+    waiting |= {
+        "Reading gain": "baseline, less the same run with the post withheld",
+        **analysis.terms,
+    }
     for section in sections:
         is_first = section is sections[0]
         text = " ".join([*_texts(section), *(opening if is_first else ())])

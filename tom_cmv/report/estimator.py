@@ -25,18 +25,19 @@ class Mean(NamedTuple):
 
 @dataclass(frozen=True)
 class Estimate:
-    posts: int
+    items: int
     mean: float | None = None
     stderr: float | None = None
     ci_low: float | None = None
     ci_high: float | None = None
+    posts: int | None = None  # These are the clusters that its items fall into.
 
 
 @dataclass(frozen=True)
 class Difference:
     """Of one set of scores from another, on the items that they share."""
 
-    posts: int
+    items: int
     points: float | None = None  # This is 100 times the mean difference.
     percent: float | None = None
     t: float | None = None
@@ -45,6 +46,7 @@ class Difference:
     degrees_of_freedom: float | None = None
     p_family: float | None = None  # It is corrected within the test's family.
     detectable_points: float | None = None  # So large a gap survives that four times in five.
+    posts: int | None = None
 
     @property
     def direction(self) -> int:
@@ -127,6 +129,20 @@ def difference(
     t, margin = mean / error, t_quantile(freedom, 1 - ALPHA / 2) * error
     interval = 100 * (mean - margin), 100 * (mean + margin)
     return Difference(items, 100 * mean, None, t, two_sided_p(t, freedom), interval, freedom)
+
+
+def equal_means_p(means: Iterable[Mean]) -> float | None:
+    """Welch's test of whether independent groups differ, over those whose error is known."""
+    from scipy.special import fdtrc
+
+    known = np.array([mean[1:] for mean in means if mean.stderr is not None], float)
+    if (groups := len(known)) < 2:
+        return None
+    values, errors, freedoms = known.T
+    shares = errors**-2 / (errors**-2).sum()
+    doubt = ((1 - shares) ** 2 / freedoms).sum() / (groups**2 - 1)
+    spread = (((values - shares @ values) / errors) ** 2).sum() / (groups - 1)
+    return float(fdtrc(groups - 1, 1 / (3 * doubt), spread / (1 + 2 * (groups - 2) * doubt)))
 
 
 def t_quantile(degrees_of_freedom: float, probability: float) -> float:

@@ -1,7 +1,7 @@
 """Writes a report's files."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,8 @@ from tom_cmv.report.blocks import Plot
 from tom_cmv.report.chapters import Chapter
 from tom_cmv.report.page import page
 from tom_cmv.report.plots import drawn
-from tom_cmv.report.text_formats import as_csv, latex, markdown
-from tom_cmv.running.kind import Kind, Kinds
+from tom_cmv.report.text_formats import LATEX_NEEDS, as_csv, latex, markdown
+from tom_cmv.running.kind import Kinds
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.paths import make_folder
 from tom_cmv.support.text import well_formed
@@ -22,12 +22,17 @@ FORMAT_NAME = "tom-cmv results"
 FORMAT_VERSION = 1
 PAGE, RESULTS = "report.html", "results.json"
 _TABLES = ("results.csv", "comparisons.csv", FILE_NAME, "tables.md", "tables.tex")
+_OF_MODELS = ("model", "against_model", "source")
+_MANY = ("plot-*.svg", "plot-*.pdf", "table-*.tex")
 
 
 def prepare_folder(folder: Path) -> None:
     """Before the work starts. An earlier report may be replaced, and nothing else."""
     make_folder(folder, "--out")
-    taken = [*(folder / name for name in (PAGE, RESULTS, *_TABLES)), *folder.glob("plot-*.svg")]
+    taken = [
+        *(folder / name for name in (PAGE, RESULTS, *_TABLES)),
+        *(path for pattern in _MANY for path in folder.glob(pattern)),
+    ]
     ours = {RESULTS, *earlier} if (earlier := _earlier_files(folder)) is not None else set()
     if foreign := next((path for path in taken if path.exists() and path.name not in ours), None):
         raise TomCmvError(
@@ -44,29 +49,26 @@ def write_report(
     folder: Path, chapters: Sequence[Chapter], kinds: Kinds, notices: Sequence[str]
 ) -> None:
     studies = [_data(chapter) for chapter in chapters]
-    scores = [
-        {"study": number, **row}
-        for number, study in enumerate(studies, 1)
-        for row in _score_rows(study, kinds[study["kind"]])
-    ]
-    comparisons = [
-        {"study": number, **_flat(row)}
-        for number, study in enumerate(studies, 1)
-        for row in study["comparisons"]
-    ]
-    tables = (
+    scores, comparisons, tables, pictures = [], [], dict[str, str](), {}
+    files: dict[str, str | bytes] = {}
+    for number, (chapter, study) in enumerate(zip(chapters, studies, strict=True), 1):
+        scores += [{"study": number, **row} for row in _score_rows(study, chapter)]
+        comparisons += [{"study": number, **_flat(row)} for row in study["comparisons"]]
+        place = sum(earlier["kind"] == study["kind"] for earlier in studies[:number])
+        prefix = study["kind"].replace("_", "-") + _suffix(place)
+        tables |= latex(chapter, prefix)
+        for plot in (block for block in chapter.blocks if isinstance(block, Plot)):
+            pictures[number, plot.name], files[f"plot-{prefix}-{plot.name}.pdf"] = drawn(plot)
+            files[f"plot-{plot.name}{_suffix(number)}.svg"] = pictures[number, plot.name]
+    texts = (
         as_csv(scores),
         as_csv(comparisons),
         score_file_text((run for chapter in chapters for run in chapter.study.runs), kinds),
         markdown(chapters),
-        latex(chapters),
+        "\n".join([LATEX_NEEDS, *tables.values()]),
     )
-    files = {name: text for name, text in zip(_TABLES, tables, strict=True) if text}
-    pictures = {}
-    for number, chapter in enumerate(chapters, 1):
-        suffix = f"-{number}" if number > 1 else ""
-        for plot in (block for block in chapter.blocks if isinstance(block, Plot)):
-            files[f"plot-{plot.name}{suffix}.svg"] = pictures[number, plot.name] = drawn(plot)
+    files |= {name: text for name, text in zip(_TABLES, texts, strict=True) if text}
+    files |= {f"table-{name}.tex": LATEX_NEEDS + text for name, text in tables.items()}
     files[PAGE] = page(chapters, pictures, notices)
     results = {
         "format": FORMAT_NAME,
@@ -76,14 +78,22 @@ def write_report(
         "studies": studies,
     }
     # The list of files goes first, so that a report that was stopped can be replaced.
-    texts = {RESULTS: json.dumps(results, indent=1, allow_nan=False), **files}
-    outdated = {Path(name).name for name in _earlier_files(folder) or []} - texts.keys()
+    files = {RESULTS: json.dumps(results, indent=1, allow_nan=False), **files}
+    outdated = {Path(name).name for name in _earlier_files(folder) or []} - files.keys()
     try:
-        replace_all({folder / name: well_formed(text).encode() for name, text in texts.items()})
+        replace_all({folder / name: _encoded(content) for name, content in files.items()})
         for name in outdated:
             (folder / name).unlink(missing_ok=True)
     except OSError as error:
         raise _cannot_write(folder, error) from error
+
+
+def _suffix(number: int) -> str:
+    return f"-{number}" if number > 1 else ""
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else well_formed(content).encode()
 
 
 def _cannot_write(folder: Path, error: OSError) -> TomCmvError:
@@ -111,10 +121,21 @@ def _data(chapter: Chapter) -> dict[str, Any]:
     for section in chapter.sections:
         for key, value in section.data.items():
             data[key] = data[key] + value if key in data else value
-    return data
+    return dict(_with_full_names(data, chapter.study.full_names))
 
 
-def _score_rows(study: dict[str, Any], kind: Kind) -> Iterator[dict[str, Any]]:
+def _with_full_names(value: Any, names: Mapping[str, str]) -> Any:
+    """Programs read these files, so a model's name must not depend on the others in the report."""
+    if isinstance(value, list):
+        return [_with_full_names(entry, names) for entry in value]
+    if not isinstance(value, dict):
+        return value
+    named = {k: names.get(v, v) for k, v in value.items() if k in _OF_MODELS and isinstance(v, str)}
+    return {key: _with_full_names(entry, names) for key, entry in value.items()} | named
+
+
+def _score_rows(study: dict[str, Any], chapter: Chapter) -> Iterator[dict[str, Any]]:
+    kind = chapter.study.kind
     checks = {(row["model"], row["condition"]): row for row in study["completions"]}
     views = {
         view: {
@@ -123,12 +144,13 @@ def _score_rows(study: dict[str, Any], kind: Kind) -> Iterator[dict[str, Any]]:
         }
         for view in ("one_to_one", "answered_only")
     }
-    for score in study["scores"]:
+    for score in (*study["scores"], *study.get("baselines", ())):
         key = score["model"], score["condition"], score["metric"]
         yield {
             **score,
+            "rank": score.get("rank"),
             **{view: means.get(key) for view, means in views.items()},
-            **checks[score["model"], score["condition"]],
+            **checks.get(key[:2], {}),
             "corpus": study["corpus"]["name"],
             **{key: study["corpus"][key] for key in ("model_written", "text_hash", "states_hash")},
             "template_hash": study["template_hash"],

@@ -5,33 +5,38 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from tom_cmv.report.blocks import Dot, Plot, Table, counts, with_margin
-from tom_cmv.report.estimator import Estimate
+from tom_cmv.report.estimator import Difference, Estimate
 
 LABELS = ("Model", "Condition")
+
+
+def record_of(figure: Estimate | Difference, unit: str) -> dict[str, Any]:
+    fields = asdict(figure)
+    return {"posts": fields.pop("posts"), f"{unit}s": fields.pop("items"), **fields}
 
 
 class Means(NamedTuple):
     rows: Mapping[tuple[str, str], dict[str, Estimate]]  # A row is named by a group and a name.
     metrics: Sequence[str]
-    units: str
+    unit: str
 
     def table(self, title: str, note: str, labels: tuple[str, str] = LABELS) -> Table:
         rows = [
             [
                 *row,
-                counts(mean.posts for mean in means.values()),
+                counts(mean.items for mean in means.values()),
                 *(with_margin(means.get(metric)) for metric in self.metrics),
             ]
             for row, means in self.rows.items()
         ]
-        return Table(title, [*labels, self.units, *self.metrics], rows, note)
+        return Table(title, [*labels, f"{self.unit.capitalize()}s", *self.metrics], rows, note)
 
     def records(self, labels: tuple[str, str] = LABELS) -> list[dict[str, Any]]:
         return [
             {
                 **dict(zip(map(str.lower, labels), row, strict=True)),
                 "metric": metric,
-                **asdict(mean),
+                **record_of(mean, self.unit),
             }
             for row, means in self.rows.items()
             for metric, mean in means.items()
@@ -51,4 +56,6 @@ class Means(NamedTuple):
             for metric, mean in means.items()
             if mean.mean is not None
         ]
-        return Plot(name, description, dots, self.metrics, axis, line_at)
+        return Plot(
+            name, description, dots, self.metrics, axis, dict.fromkeys(self.metrics, line_at)
+        )

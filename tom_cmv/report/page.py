@@ -16,7 +16,7 @@ _PARTS = Path(__file__).with_name("page_parts")
 
 
 def page(
-    chapters: Sequence[Chapter], pictures: Mapping[tuple[int, str], str], notices: Sequence[str]
+    chapters: Sequence[Chapter], pictures: Mapping[tuple[int, str], bytes], notices: Sequence[str]
 ) -> str:
     """`pictures` holds each plot's SVG, by its chapter's number and its name."""
     environment = jinja2.Environment(
@@ -30,7 +30,7 @@ def page(
     script = (_PARTS / "reader.js").read_text("utf-8")
     return environment.get_template("page.html").render(
         chapters=chapters,
-        pictures={key: base64.b64encode(svg.encode()).decode() for key, svg in pictures.items()},
+        pictures={key: base64.b64encode(svg).decode() for key, svg in pictures.items()},
         notices=notices,
         version=version("tom-cmv"),
         has_quotes=any(isinstance(b, Example | Reader) for c in chapters for b in c.blocks),

@@ -3,9 +3,10 @@
 from tom_cmv.prompts.conditions import CONTRASTS, CONTROLS
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Section
-from tom_cmv.report.sections import comparisons
+from tom_cmv.report.sections import breakdowns, comparisons
 from tom_cmv.report.sections.answers import answers_section
 from tom_cmv.report.sections.methods import methods
+from tom_cmv.report.sections.reading_gain import reading_gain
 from tom_cmv.support.progress import Reporter
 
 
@@ -23,15 +24,18 @@ class PlainAnalysis(Analysis):
 
     def sections(self, reporter: Reporter) -> list[Section]:
         answers = answers_section(self.study, "Answers", "Every epoch counts.", {}, {})
-        asked = methods(self.study, f"{len(self.study.items):,}", "", "about each", [self.method])
+        asked = methods(self, "", "about each", [])
         return [*self.comparisons().values(), answers, asked]
 
     def comparisons(self) -> dict[str, Section]:
         return {
+            "reading": reading_gain(self),
             "baseline": comparisons.gains(self),
             **{declared.family: comparisons.contrast(self, declared) for declared in CONTRASTS},
             "placebo": comparisons.placebo_labels(self.study),
             "models": comparisons.models(self),
+            "curves": breakdowns.curves(self),
+            "groups": breakdowns.by_group(self),
         }
 
     def caveats(self) -> list[str]:

@@ -4,6 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
+from itertools import cycle, product
 from typing import Any
 
 import matplotlib
@@ -25,6 +26,8 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "grid.color": "#e3e3e3",
+    "axes.prop_cycle": matplotlib.cycler(color=[BLUE, VERMILION, "#009E73", "#CC79A7", "#E69F00"]),
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
     "svg.hashsalt": "tom-cmv",  # The same figures then give the same file.
     "text.parse_math": False,  # A model's name may hold a $.
 }
@@ -32,13 +35,34 @@ _STYLE: Any = {
 Line = tuple[str, str, bool]  # This is a group, a label, and whether that is the group's heading.
 
 
-def drawn(plot: Plot) -> str:
-    """An SVG with a panel for each column, in which the groups stand one under the other."""
+def drawn(plot: Plot) -> tuple[bytes, bytes]:
+    """As SVG and as PDF. Each column has a panel, in which the groups stand one under the other."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables show such a name whole.
-        file = io.StringIO()
-        _figure(plot).savefig(file, format="svg", metadata={"Date": None})
-    return file.getvalue()
+        figure, svg, pdf = (_curves if plot.is_curve else _figure)(plot), io.BytesIO(), io.BytesIO()
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return svg.getvalue(), pdf.getvalue()
+
+
+def _curves(plot: Plot) -> Figure:
+    groups = list(dict.fromkeys(dot.group for dot in plot.dots))
+    figure = Figure(
+        figsize=(max(3 * len(plot.columns), 5), 2.8 + 0.2 * len(groups)), layout="constrained"
+    )
+    panels, handles = figure.subplots(1, len(plot.columns), squeeze=False)[0], {}
+    for (panel, column), (group, marker) in product(
+        zip(panels, plot.columns, strict=True), zip(groups, cycle("osD^v"))
+    ):
+        dots = [dot for dot in plot.dots if (dot.group, dot.column) == (group, column)]
+        margins = [0 if dot.high is None else dot.high - dot.value for dot in dots]
+        points = [float(dot.name) for dot in dots], [dot.value for dot in dots]
+        handles[group] = panel.errorbar(*points, margins, marker=marker, markersize=4, capsize=2)
+        panel.set_title(column)
+        panel.grid(axis="y")
+    figure.legend(handles.values(), handles, loc="outside upper center", frameon=False)
+    figure.supxlabel(plot.axis, fontsize=9)
+    return figure
 
 
 def _figure(plot: Plot) -> Figure:
@@ -50,19 +74,20 @@ def _figure(plot: Plot) -> Figure:
     left = 0.2 + max((_inches(*label) for label in {line[1:] for line in lines}), default=0)
     width, is_long = max(left + 1.75 * len(plot.columns), 4.5), len(lines) > _ROWS_WITH_ONE_SCALE
     caption = textwrap.wrap(plot.axis, int(14 * width))
-    top, bottom = 0.55 if is_long else 0.35, 0.45 + 0.15 * len(caption)
+    titles = max((len(textwrap.wrap(column, 20)) for column in plot.columns), default=1)
+    top, bottom = 0.18 * titles + (0.37 if is_long else 0.17), 0.45 + 0.15 * len(caption)
     height = top + bottom + _ROW_INCHES * max(len(lines), 1)
     figure = Figure(figsize=(width, height))
     panels = figure.subplots(1, len(plot.columns), squeeze=False)[0]
     figure.subplots_adjust(left / width, bottom / height, 1 - 0.25 / width, 1 - top / height, 0.2)
     places = {line: place for place, line in enumerate(lines)}
     for panel, column in zip(panels, plot.columns, strict=True):
-        panel.set(title=column, yticks=[], ylim=(max(len(lines), 1) - 0.5, -0.5))
+        panel.set(title=textwrap.fill(column, 20), yticks=[], ylim=(max(len(lines), 1) - 0.5, -0.5))
         panel.xaxis.set_major_locator(MaxNLocator(3))
         panel.grid(axis="x")
         panel.tick_params(labeltop=is_long)
-        if plot.line_at is not None:
-            panel.axvline(plot.line_at, color="black", linewidth=0.8)
+        if (line_at := plot.lines.get(column)) is not None:
+            panel.axvline(line_at, color="black", linewidth=0.8)
         _draw(panel, [dot for dot in plot.dots if dot.column == column], places)
     beside = panels[0].get_yaxis_transform()
     for place, (_, label, is_heading) in enumerate(lines):

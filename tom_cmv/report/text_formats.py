@@ -8,7 +8,8 @@ from tom_cmv.report.blocks import Quotable, Table
 from tom_cmv.report.chapters import Chapter
 from tom_cmv.support.text import csv_text
 
-LONG_TABLE_LINES = 45
+LINES_ON_A_PAGE = 36
+LATEX_NEEDS = "% Needs \\usepackage{adjustbox,booktabs}\n"
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {
@@ -26,6 +27,8 @@ _LATEX = str.maketrans(
         "≤": r"$\le$",
         "−": "$-$",
         "–": "--",
+        "“": "``",
+        "”": "''",
     }
 )
 
@@ -51,17 +54,22 @@ def markdown_table(table: Table) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
 
 
-def latex(chapters: Sequence[Chapter]) -> str:
-    parts = [r"% Needs \usepackage{adjustbox,booktabs,longtable}"]
-    for chapter in chapters:
-        for block in chapter.blocks:
-            if isinstance(block, Quotable):
-                parts.append(rf"\paragraph{{Methods}} {_latex(block.text)}")
-            elif isinstance(block, Table):
-                # A table is pasted alone, so its caption must say whose it is.
-                source = "" if block.from_paper else f" {chapter.title}."
-                parts.append(_latex_table(block, f"{block.title}.{source} {block.note}"))
-    return "\n\n".join(parts) + "\n"
+def latex(chapter: Chapter, prefix: str) -> dict[str, str]:
+    """Each table, and the methods, under a name that stays the same from report to report."""
+    parts: dict[str, str] = {}
+    for block in chapter.blocks:
+        if isinstance(block, Quotable):
+            parts["methods"] = (
+                rf"{parts.pop('methods', '')}\paragraph{{Methods}} {_latex(block.text)} "
+            )
+        elif isinstance(block, Table):
+            name = block.name or "-".join(re.findall("[a-z0-9]+", block.title.lower())[:9])
+            name = next(n for n in (name, *(f"{name}-{i}" for i in range(2, 99))) if n not in parts)
+            # A table is pasted alone, so its caption must say whose it is.
+            source = "" if block.from_paper else f" {chapter.title}."
+            caption = f"{block.title}.{source} {block.note}"
+            parts[name] = _latex_table(block, caption, f"tab:{prefix}-{name}")
+    return {f"{prefix}-{name}": f"{text}\n" for name, text in parts.items()}
 
 
 def as_csv(records: Sequence[Mapping[str, Any]]) -> str:
@@ -88,24 +96,20 @@ def _latex_cell(text: str) -> str:
     return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{stacked}\end{{tabular}}" if lines[1:] else stacked
 
 
-def _latex_table(table: Table, caption: str) -> str:
+def _latex_table(table: Table, caption: str, label: str) -> str:
+    """It spans both columns of a page. A long one is split, since longtable needs one column."""
     columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
     header, *rows = (" & ".join(map(_latex_cell, r)) + r" \\" for r in (table.header, *table.rows))
-    caption = rf"\caption{{{_latex(caption)}}}"
-    top = [r"\toprule", header, r"\midrule"]
-    if sum(1 + max(cell.count("\n") for cell in row) for row in table.rows) > LONG_TABLE_LINES:
-        opening = rf"{{\tiny\setlength{{\tabcolsep}}{{2pt}}\begin{{longtable}}{{{columns}}}"
-        head = [caption + r"\\", *top, r"\endfirsthead", *top, r"\endhead"]
-        return "\n".join([opening, *head, *rows, r"\bottomrule", r"\end{longtable}}"])
-    return "\n".join(
-        [
-            r"\begin{table}[htbp]\centering",
-            caption,
+    height = 1 + max((cell.count("\n") for row in table.rows for cell in row), default=0)
+    lines = []
+    for start in range(0, len(rows) or 1, size := LINES_ON_A_PAGE // height):
+        first = rf"\caption{{{_latex(caption)}}}\label{{{label}}}"
+        lines += [
+            r"\begin{table*}[tp]\centering",
+            rf"\caption{{Table~\ref{{{label}}}, continued.}}" if start else first,
             rf"\begin{{adjustbox}}{{max width=\linewidth}}\begin{{tabular}}{{{columns}}}",
-            *top,
-            *rows,
-            r"\bottomrule",
+            *(r"\toprule", header, r"\midrule", *rows[start : start + size], r"\bottomrule"),
             r"\end{tabular}\end{adjustbox}",
-            r"\end{table}",
+            r"\end{table*}",
         ]
-    )
+    return "\n".join(lines)

@@ -14,6 +14,11 @@ from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 
 ROUNDING = 0.006  # A spreadsheet may keep only two decimals of a score.
+LIKELY_READING_GAIN = 3.5  # In points. One capable model gained about this much on each task.
+MORE_ITEMS = (
+    "A real gain may well be smaller. For a model that was not tuned on it, the whole of "
+    "tan2016-train is about four times the size of tan2016."
+)
 
 Item = Mapping[str, Any]  # This is a post or a pair: a row of the corpus, or what is known of it.
 
@@ -66,6 +71,11 @@ class Kind(ABC):
     checks: ClassVar[str] = ""  # This scorer only counts answers, and is no column of the report.
     # scores.csv has these columns too, each with the type of its values.
     item_facts: ClassVar[Mapping[str, type]] = {}
+    # These are columns too. They take the whole corpus to work out, and older files lack them.
+    corpus_facts: ClassVar[Mapping[str, type]] = {}
+    reading_metrics: ClassVar[Sequence[str]] = ()  # Only these have a reading gain.
+    reading_advice: ClassVar[str] = ""  # This says how to get one.
+    declined: ClassVar[str] = "0"  # This matches the brief of an answer that gives none.
     solvers: ClassVar[Sequence[str]]  # A run with any other solver is another condition.
     is_rated: ClassVar[bool] = False  # People can rate its outputs.
 
@@ -88,6 +98,10 @@ class Kind(ABC):
 
     def facts_of(self, item: Item) -> dict[str, Any]:
         return {}
+
+    def facts_of_corpus(self, items: Sequence[Item]) -> list[dict[str, Any]]:
+        """The `corpus_facts` of each item of a whole table. Each sample keeps its own."""
+        return [{} for _ in items]
 
     def strata(self, items: Sequence[Item]) -> Sequence[Hashable | None]:
         """Each item's group, from its facts. An item with none has no weight."""

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import BinaryIO
@@ -82,3 +83,18 @@ def counted(number: int, unit: str) -> str:
 def some_of(ids: Sequence[str]) -> str:
     more = f" and {len(ids) - IDS_SHOWN:,} more" if len(ids) > IDS_SHOWN else ""
     return ", ".join(ids[:IDS_SHOWN]) + more
+
+
+def some_names(names: Sequence[str]) -> str:
+    """Of models, in a sentence that must stay short however many there are."""
+    return listed(names) if len(names) <= 3 else f"{len(names)} models"
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """Numbers in them sort as numbers."""
+
+    def key(name: str) -> list[str | float]:
+        parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", name)
+        return [float(part) if place % 2 else part for place, part in enumerate(parts)]
+
+    return sorted(sorted(names), key=key)

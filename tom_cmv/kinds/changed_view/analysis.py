@@ -1,44 +1,30 @@
 """The report's sections for changed_view."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from datetime import UTC, datetime
-from itertools import compress
 from statistics import fmean
 from typing import Any, ClassVar
 
 import numpy as np
 
+from tom_cmv.kinds.changed_view.accuracy import accuracy
 from tom_cmv.kinds.changed_view.answers import orders_of
 from tom_cmv.kinds.changed_view.balance import (
     ACCURACY,
     BALANCED,
-    CHANCE,
-    smallest_lead,
-    what_pairs_can_show,
 )
 from tom_cmv.kinds.changed_view.scorers import NO_LETTER_AT_MOST
-from tom_cmv.kinds.changed_view.shortcuts import BY_LENGTH, rule_scores
 from tom_cmv.logs.table import Cell
 from tom_cmv.report.analysis import TESTS
-from tom_cmv.report.blocks import Caution, Section, gap_text, in_words, share
-from tom_cmv.report.estimator import Estimate, corrected
+from tom_cmv.report.blocks import Caution, Section, share
 from tom_cmv.report.plain import PlainAnalysis
-from tom_cmv.report.sections.answers import answers_section
+from tom_cmv.report.sections.answers import answers_section, doubts_once
 from tom_cmv.report.sections.methods import methods
 from tom_cmv.running.checks import CUT_OFF_AT_MOST
 from tom_cmv.running.kind import Item
 from tom_cmv.support.progress import Reporter
 
 MOST_MODELS_KNOW_UP_TO = datetime(2025, 1, 1, tzinfo=UTC)
-RULE = "A rule"
-_ACCURACY_NOTE = (
-    "A pair is asked in both orders and scores the mean of the two, so chance is 0.5. "
-    "balanced_accuracy leaves out ties in length, and a band of length that lacks one of its "
-    "halves. ± is half of the 95% interval, clustered by post. * marks a lead over chance that "
-    "survives Holm's correction over that model's tests. The best length threshold was chosen on "
-    "these very pairs, which flatters it."
-)
 _SHARES = {
     "longer_won": "Right where the longer won",
     "shorter_won": "Right where the shorter won",
@@ -53,9 +39,8 @@ _CHOOSING_NOTE = (
 _SCORING = (
     "A pair scored the mean of its two orders, and an answer with no letter a half. Balanced "
     "accuracy is the mean over eight cells: four bands of the replies' ratio in words (under "
-    "1.25, 1.5, 2, and beyond), by whether the longer or the shorter won. Epochs were averaged "
-    "within a pair. Intervals and paired t-tests cluster by post, with Holm's correction "
-    "within each metric, kind of comparison and model. This task is not the paper's."
+    "1.25, 1.5, 2, and beyond), by whether the longer or the shorter won. The shortcuts that "
+    "learn were cross-validated by post over the whole corpus. This task is not the paper's."
 )
 
 
@@ -63,6 +48,7 @@ class ChoiceAnalysis(PlainAnalysis):
     terms: ClassVar = {
         BALANCED: "the share of right choices, weighted so that the longer reply wins half the "
         "time in each of four bands of length; chance is 0.5",
+        "shortcut": "a rule that picks a reply by its length, wording or style, without reading it",
         "delta": "the mark that a poster awards to a reply which changed their view",
     }
     method = (
@@ -71,74 +57,18 @@ class ChoiceAnalysis(PlainAnalysis):
     )
 
     def headline(self) -> Section:
-        """Chance and the rules mean nothing for a user's own score, so they speak only of ours."""
-        study = self.study
-        ours = {cell: s[BALANCED] for cell, s in self.scores.items() if self.scored(cell, BALANCED)}
-        answered = sorted({k for v in ours.values() for k in compress(study.items, np.isfinite(v))})
-        rules = rule_scores({key: study.items[key] for key in answered}) if answered else {}
-        scores: dict[Any, Any] = dict(self.scores)
-        for name, by_pair in rules.items():
-            scores[RULE, name] = dict.fromkeys((BALANCED, ACCURACY), study.aligned(by_pair))
-        means = self.means(scores)
-        # Within a band's half, a rule on length never varies, so an interval would mean nothing.
-        for rule in (means.rows[RULE, name] for name in BY_LENGTH if name in rules):
-            rule[BALANCED] = Estimate(rule[BALANCED].posts, rule[BALANCED].mean)
-        chance = np.full(len(study.items), CHANCE)
-        tests = [
-            self.difference(BALANCED, ours.get(c, chance * np.nan), chance) for c in study.cells
-        ]
-        families = [cell.model for cell in study.cells]
-        leads: dict[Any, Any] = dict(zip(study.cells, corrected(tests, families), strict=True))
-
-        table = means.table("Accuracy", _ACCURACY_NOTE)
-        table.header.append("Above chance, in points")
-        for row, key in zip(table.rows, means.rows, strict=True):
-            row.append(gap_text(leads[key]) if key in leads else "")
-        is_ours = self.metrics == [BALANCED, ACCURACY]
-        axis = "Mean, with its 95% interval. Squares are rules."
-        plot = means.plot(
-            "accuracy",
-            "Each model's accuracy beside the rules",
-            f"{axis} The line is chance." if is_ours else axis,
-            lambda group, _: group == RULE,
-            CHANCE if is_ours else None,
-        )
-        answers = [
-            f"{c.model}, under {c.condition}: its {BALANCED} is {in_words(leads[c])} chance."
-            for c in study.plainest_cells
-            if c in ours
-        ]
-        fewest = min(map(self._pairs_with, ours.values()), key=len, default=[])
-        if answered:
-            answers.append(what_pairs_can_show(smallest_lead(fewest), len(fewest), len(answered)))
-        records = means.records()
-        for record in records:
-            pairs = self._pairs_with(scores[record["model"], record["condition"]][record["metric"]])
-            record |= {"pairs": record["posts"], "pairs_left_out": len(pairs) - record["posts"]}
-            record["posts"] = len({pair["post_id"] for pair in pairs})
-        data = {
-            "scores": [record for record in records if record["model"] != RULE],
-            "baselines": [record for record in records if record["model"] == RULE],
-            "against_chance": [
-                {**cell._asdict(), "metric": BALANCED, **asdict(test)}
-                for cell, test in leads.items()
-            ],
-            "smallest_difference": smallest_lead(fewest),
-        }
-        return Section("Accuracy of every condition", [table, plot], data, answers=answers)
+        return accuracy(self)
 
     def sections(self, reporter: Reporter) -> list[Section]:
-        study = self.study
-        count = f"{len(study.items):,} pairs of replies to {study.post_count:,}"
-        contents = ", in each of which one reply won the poster's delta"
+        contents = ". In each pair, one reply won the poster's delta and the other did not"
         question = "which reply changed the poster's view, in a call for each order"
-        asked = methods(study, count, contents, question, [_SCORING])
+        asked = methods(self, contents, question, [_SCORING])
         return [*self.comparisons().values(), self._choosing(), asked]
 
     def meaning_of_lead(self) -> str:
         if self.lead != BALANCED:
             return super().meaning_of_lead()
-        return "The right answer is the poster's own, and neither length nor order pays."
+        return "The right answer is the poster's own, and chance is 0.5."
 
     def cautions(self) -> Iterator[Caution]:
         times = [pair["created_utc"] for pair in self.study.items.values()]
@@ -163,21 +93,19 @@ class ChoiceAnalysis(PlainAnalysis):
             lines.append(f"With the winner shown as {order.right_letter}, it {said}.")
         return lines
 
-    def _pairs_with(self, values: Any) -> list[Item]:
-        return list(compress(self.study.items.values(), np.isfinite(values)))
-
     def _choosing(self) -> Section:
         shares = {cell: self._checks(cell) for cell in self.study.cells}
         title = "Length, order and missing answers"
         section = answers_section(self.study, title, _CHOOSING_NOTE, shares, _SHARES)
         section.title = "How the models chose"
-        section.answers += [
+        section.summary += [
             f"{row['model']}, under {row['condition']}: its accuracy is doubtful, since "
             f"{share(row['no_letter'])} of its answers give no letter and {share(row['cut_off'])} "
             "of its pairs were cut off."
             for row in section.data["completions"]
             if row["no_letter"] > NO_LETTER_AT_MOST or row["cut_off"] > CUT_OFF_AT_MOST
         ]
+        section.blocks[:0], section.answers = section.summary, doubts_once(section, self.study)
         return section
 
     def _checks(self, cell: Cell) -> dict[str, Any]:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from tom_cmv.report.estimator import codes_of, errors_to_show, weighted_mean, weights_of
-from tom_cmv.running.kind import Item
+from tom_cmv.running.kind import LIKELY_READING_GAIN, MORE_ITEMS, Item
 from tom_cmv.support.text import counted
 
 BALANCED, ACCURACY, CHANCE = "balanced_accuracy", "accuracy", 0.5
+SAME_CHOICE = 0.87
 BAND_EDGES = (1.25, 1.5, 2)  # The ratio is that of the longer reply's words to the shorter's.
 
 
@@ -57,10 +58,19 @@ def smallest_lead(facts: Sequence[Item]) -> float | None:
     return 100 * error * errors_to_show(math.inf) or None
 
 
-def what_pairs_can_show(smallest: float | None, pairs: int, all_pairs: int) -> str:
-    basis = counted(pairs, "pair")
-    if pairs != all_pairs:
-        basis = f"the {basis} of the smallest row"
+def what_gain_can_show(facts: Sequence[Item]) -> str:
+    if (lead := smallest_lead(facts)) is None:
+        return ""
+    gain = lead / CHANCE * math.sqrt(1 - SAME_CHOICE)
+    text = (
+        f"A reading gain of {gain:.1f} points would show as often, if the model makes the same "
+        f"choice with the post and without on {SAME_CHOICE:.0%} of pairs, as one capable model did."
+    )
+    return f"{text} {MORE_ITEMS}" if gain > LIKELY_READING_GAIN else text
+
+
+def what_pairs_can_show(facts: Sequence[Item]) -> str:
+    smallest, basis = smallest_lead(facts), counted(len(facts), "pair")
     if smallest is None:
         return f"With {basis}, there are too few to balance them by length. Run more."
     if smallest > 100 * CHANCE:

@@ -10,7 +10,7 @@ from inspect_ai.log import EvalLog, EvalSample, EvalSpec, HeadlineMetric
 from inspect_ai.model import ModelOutput
 
 from tom_cmv.corpus.records import pair_id
-from tom_cmv.kinds.changed_view import balance, scorers
+from tom_cmv.kinds.changed_view import balance, scorers, shortcuts
 from tom_cmv.kinds.changed_view.answers import answers_in, note_answer, orders_of, why_unanswered
 from tom_cmv.kinds.changed_view.balance import ACCURACY, BALANCED, BAND_EDGES, CHANCE
 from tom_cmv.kinds.changed_view.upgrade import upgrade
@@ -39,13 +39,20 @@ class ChangedView(Kind):
     weighted: ClassVar = {BALANCED: ACCURACY}
     checks = "answers"
     item_facts: ClassVar = {"length_band": int, "longer_won": bool}
+    corpus_facts: ClassVar = dict.fromkeys(shortcuts.RULES, float) | {shortcuts.BEST: str}
+    reading_metrics = (BALANCED,)
+    reading_advice = "To measure that, run `inspect eval tom_cmv/changed_view tom_cmv/no_post`."
+    declined = ".*x.*"
     solvers = ("both_orders",)
 
     def calls(self, item: Item) -> list[Item]:
         return [{**item, **order._asdict()} for order in orders_of(item)]
 
     def facts_of(self, item: Item) -> dict[str, Any]:
-        return balance.length_facts(item)
+        return balance.length_facts(item) | {"rule_overlap": shortcuts.overlap_score(item)}
+
+    def facts_of_corpus(self, items: Sequence[Item]) -> list[dict[str, Any]]:
+        return shortcuts.corpus_facts(items)
 
     def strata(self, items: Sequence[Item]) -> Sequence[Hashable | None]:
         return balance.length_strata(items)
@@ -66,6 +73,8 @@ class ChangedView(Kind):
             "replies": all(re.fullmatch(*form) for form in forms),
             "recited": not any(answer["recited"] for answer in answers),
             "length_band": item["length_band"] in (None, *range(len(BAND_EDGES) + 1)),
+            **{rule: item[rule] in (None, 0, 0.5, 1) for rule in shortcuts.RULES},
+            shortcuts.BEST: item[shortcuts.BEST] in (None, *shortcuts.RULES),
             "longer_won": (item["length_band"] is None) == (item["longer_won"] is None),
         }
 
@@ -107,9 +116,12 @@ class ChangedView(Kind):
         return f"Each of {pairs:,} pairs is asked in both orders: {calls:,} calls a task."
 
     def outlook(self, items: Sequence[Item], runs: tuple[int, int], wanted: Wanted) -> Outlook:
-        lead = balance.smallest_lead([*map(balance.length_facts, items)])
-        text = balance.what_pairs_can_show(lead, len(items), len(items))
-        return super().outlook(items, runs, wanted)._replace(what_it_can_show=[text])
+        pairs = [{**pair, **balance.length_facts(pair)} for pair in items]
+        lines = [balance.what_pairs_can_show(pairs), balance.what_gain_can_show(pairs)]
+        lines += shortcuts.scores_on(pairs)
+        return (
+            super().outlook(items, runs, wanted)._replace(what_it_can_show=[*filter(None, lines)])
+        )
 
     def analysis(self) -> Any:
         from tom_cmv.kinds.changed_view.analysis import ChoiceAnalysis

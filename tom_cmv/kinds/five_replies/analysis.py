@@ -67,7 +67,7 @@ class ReplyAnalysis(PlainAnalysis):
             *sections,
             self_inferred.agreement(study),
             judge.model_judge(logs),
-            checks.one_to_one(logs),
+            checks.one_to_one(self),
             *answers,
             texts.lengths_and_sentiment(study),
             *([] if self.options.quick else [emotions.emotions(study, sorted(posts), reporter)]),
@@ -76,15 +76,21 @@ class ReplyAnalysis(PlainAnalysis):
         ]
 
     def meaning_of_lead(self) -> str:
-        if (metric := self.study.signatures[self.lead].metric) in GRADED:
-            return f"{GRADED[metric].caveat} Check your grader with `tom-cmv validate`.".strip()
-        if metric in (*METRICS, *RETIRED_METRICS):
-            return (
-                f"{self.lead} measures likeness to human replies, and cannot tell a sound reply "
-                "from one that agrees with the poster. To judge the arguments, run `tom-cmv score "
-                "LOGS --grader MODEL`."
-            )
+        if self.name_of(self.lead) in GRADED:
+            return f"{self.lead} is a grader's opinion. Check yours with `tom-cmv validate`."
+        if self._measures_likeness:
+            return f"{self.lead} cannot tell sound replies from poor ones: this is not quality."
         return super().meaning_of_lead()
+
+    def standing_words(self, direction: int) -> str:
+        if not (direction and self._measures_likeness):
+            return super().standing_words(direction)
+        way = "closer to" if direction > 0 else "further from"
+        return f"is {way} the human replies in wording than {{}}"
+
+    @property
+    def _measures_likeness(self) -> bool:
+        return self.name_of(self.lead) in (*METRICS, *RETIRED_METRICS)
 
     def shown_item(self, item: Item) -> dict[str, list[str]]:
         return {"The five human replies": item["references"]}
@@ -94,9 +100,8 @@ class ReplyAnalysis(PlainAnalysis):
         return [*filter(None, map(caveat_of, metrics))]
 
     def _methods(self, posts_encoded: int) -> Section:
-        count, contents = f"{len(self.study.items):,}", ", each with its five best replies"
-        question = "for five replies in one call"
-        return methods(self.study, count, contents, question, self._scoring(posts_encoded))
+        contents, question = ", each with its five best replies", "for five replies in one call"
+        return methods(self, contents, question, self._scoring(posts_encoded))
 
     def _scoring(self, posts_encoded: int) -> Iterator[str]:
         yield (
@@ -106,12 +111,6 @@ class ReplyAnalysis(PlainAnalysis):
         )
         yield f"The metrics were {listed(map(str, self.study.signatures.values()))}."
         yield from self.caveats()
-        yield (
-            "Epochs were averaged within a post. Means have Student's 95% intervals. Differences "
-            "were taken on shared posts, with paired t-tests and their intervals. Holm's "
-            "correction was applied within each metric and kind of comparison, over each model's "
-            "own tests or over all tests between models."
-        )
         if posts_encoded:
             yield f"Reference rows used {posts_encoded:,} posts."
         ours = [name for name in CONTROLS if any(c.condition == name for c in self.study.cells)]

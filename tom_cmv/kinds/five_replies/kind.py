@@ -34,6 +34,11 @@ class FiveReplies(Kind):
     lead_metrics = LEAD_METRICS
     side_metrics = ("reasoning_correctness",)
     checks = "replies"
+    reading_metrics = ("same_point",)
+    reading_advice = (
+        "To measure that, run `inspect eval tom_cmv/baseline tom_cmv/title_only`, then `tom-cmv "
+        "score LOGS --grader MODEL`."
+    )
     solvers = (*OUR_NAMES, "custom")
     is_rated = True
 

@@ -12,7 +12,7 @@ from tom_cmv.kinds.five_replies.parsing.lists import REPLIES
 from tom_cmv.metrics.catalogue import METRICS, arguments_of, check_options
 from tom_cmv.metrics.scoring import expected_seconds
 from tom_cmv.report.estimator import errors_to_show
-from tom_cmv.running.kind import Item, Outlook, Wanted
+from tom_cmv.running.kind import LIKELY_READING_GAIN, MORE_ITEMS, Item, Outlook, Wanted
 from tom_cmv.support.checkpoints import ROBERTA, Checkpoint
 from tom_cmv.support.devices import chosen_device
 from tom_cmv.support.progress import rounded_time
@@ -28,6 +28,7 @@ SPREADS = {
     "moverscore": 0.082,
     "same_point": math.sqrt(2 * 0.25 / 5),
 }
+READING_SPREAD = 0.156  # The same, for the reading gain of one capable model.
 _TYPICAL_REPLY = "words " * 49
 
 
@@ -97,5 +98,9 @@ def _can_show(posts: int, conditions: int, metrics: Sequence[str]) -> Iterator[s
             f"about {listed(gains)}. A point is 0.01. This assumes one epoch, and how much "
             "gains vary between posts; the report gives the figure for your own run."
         )
+    if "same_point" in metrics:
+        gain = 100 * errors_to_show(posts - 1) * READING_SPREAD / math.sqrt(posts)
+        text = f"A reading gain of {gain:.1f} points of same_point would show as often."
+        yield f"{text} {MORE_ITEMS}" if gain > LIKELY_READING_GAIN else text
     if unknown := [name for name in metrics if name not in SPREADS]:
         yield f"We do not know what gain {listed(unknown)} can show. The report will say."

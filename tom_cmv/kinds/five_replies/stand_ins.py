@@ -10,6 +10,7 @@ from tom_cmv.prompts.shuffle import other_posts
 
 Posts = Mapping[str, Mapping[str, Any]]
 
+PASTED = "the pasted post"
 STOCK_REBUTTAL = (
     'You say that "{claim}", but I think the matter is more complicated than that. You are '
     "generalising from a few cases, and you overlook the people whose experience is not like "
@@ -43,9 +44,7 @@ def stand_ins(posts: Posts, words: int | None) -> list[StandIn]:
         *whole_and_cut(StandIn("people", people, are_references=True)),
         StandIn("the replies ranked 6 to 10", extra),
         *whole_and_cut(StandIn("another post's replies", strangers)),
-        StandIn(
-            "the pasted post", {key: [f"{p['title']}\n\n{p['body']}"] for key, p in posts.items()}
-        ),
+        StandIn(PASTED, {key: [f"{p['title']}\n\n{p['body']}"] for key, p in posts.items()}),
         StandIn(
             "a stock rebuttal",
             {key: [STOCK_REBUTTAL.format(claim=claim(p))] for key, p in posts.items()},

@@ -60,7 +60,11 @@ def _registered(condition: str) -> Callable[[str | None], Solver]:
     return make
 
 
-SOLVERS = {condition: _registered(condition) for condition in CONDITIONS}
+SOLVERS = {
+    condition: _registered(condition)
+    for condition in CONDITIONS
+    if "posts" in CONDITIONS[condition].tables
+}
 
 
 def cmv_task(

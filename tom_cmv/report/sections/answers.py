@@ -7,6 +7,7 @@ from typing import Any
 from tom_cmv.logs.table import Cell, Study
 from tom_cmv.report.blocks import ABSENT, Section, Table, share
 from tom_cmv.running.outcome import causes_text
+from tom_cmv.support.text import some_names
 
 _TOKENS = {"input_tokens": "Tokens in", "output_tokens": "Tokens out"}
 
@@ -32,12 +33,23 @@ def answers_section(
     if rows := [[*cell, causes] for cell in study.cells if (causes := _causes(study, [cell]))]:
         header = ["Model", "Condition", "Stopped"]
         section.blocks.append(Table("Answers that were stopped", header, rows, labels=3))
-    section.answers = [
+    section.summary = [
         f"{model}: some answers were stopped, and are left out of the means: {causes}."
         for model in study.models
         if (causes := _causes(study, study.cells_of(model).values()))
     ]
     return section
+
+
+def doubts_once(section: Section, study: Study) -> list[str]:
+    """For the first screen, of a section whose findings each start with a model's name."""
+    models = [
+        m
+        for m in study.models
+        if any(text.startswith((f"{m}:", f"{m},")) for text in section.summary)
+    ]
+    text = "Some answers are missing, cut off or unscored, so see “{}” before you quote: {}."
+    return [text.format(section.title, some_names(models))] if models else []
 
 
 def _checks(study: Study, shares: Mapping[Cell, Any]) -> Iterator[dict[str, Any]]:

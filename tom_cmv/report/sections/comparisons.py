@@ -5,25 +5,41 @@ from statistics import fmean
 
 from tom_cmv.logs.table import Study
 from tom_cmv.prompts.conditions import CONDITIONS, CONTROLS, Contrast, plain_name_of
-from tom_cmv.report.analysis import Analysis, Comparison, records_of
-from tom_cmv.report.blocks import Dot, Plot, Section, Table, in_words, share
+from tom_cmv.report.analysis import Analysis, Comparison
+from tom_cmv.report.blocks import Column, Dot, Plot, Section, Table, in_words, share
 from tom_cmv.report.estimator import ALPHA, Difference
 from tom_cmv.support.text import listed
 
 _LABELS = ("sentiment", "title_emotion", "body_emotion", "intent")
 _NOT_TESTED = "whether naming the mental states helps is not tested: run baseline and combined."
+_VERDICTS = {
+    1: "Naming the poster's mental states helps",
+    0: "This run is too small to tell whether naming the mental states helps",
+    -1: "Naming the poster's mental states hurts",
+}
 
 
 def gains(analysis: Analysis) -> Section:
     comparisons = analysis.gains
-    data = {"comparisons": records_of("baseline", comparisons), "findings": []}
-    section = Section("Do the mental states help?", [], data, answers=[_NOT_TESTED.capitalize()])
+    data = {"comparisons": analysis.records("baseline", comparisons), "findings": []}
+    section = Section("Do the mental states help?", [], data)
     if comparisons:
         title = f"Gain over baseline, in points{'' if analysis.kind.chance else ' and percent'}"
         rows = [(c.cell, c) for c in comparisons]
         table = analysis.comparison_table(title, ["Model", "Condition"], rows, with_percent=True)
         section.blocks = [_plot(analysis, comparisons), table]
-        section.answers = [_answer(analysis, model, comparisons) for model in analysis.study.models]
+        section.summary = [_answer(analysis, model, comparisons) for model in analysis.study.models]
+        section.blocks[:0] = section.summary
+    combined = (c for c in comparisons if c.cell.condition == "combined")
+    if gaps := {c.cell.model: gap for c in combined if (gap := c.differences.get(analysis.lead))}:
+        section.columns = [Column("Gain of combined", gaps)]
+        section.answers = analysis.said_once({m: _VERDICTS[g.direction] for m, g in gaps.items()})
+        conditions = {cell.condition for cell in analysis.study.cells}
+        missing = [name for name in ("placebo", "keywords") if name not in conditions]
+        if missing and section.answers and any(gap.direction > 0 for gap in gaps.values()):
+            section.answers[0] += (
+                f" Without {listed(missing)}, that may be the longer prompt's doing."
+            )
     return section
 
 
@@ -57,19 +73,21 @@ def _effect(subject: str, gain: Difference, metric: str) -> str:
     if gain.direction:
         return f"{subject} {'helped' if gain.direction > 0 else 'hurt'}, by {size}"
     if gain.p is None:
-        return f"{subject} moved it by {size}, which cannot be tested on so few or such even posts"
+        return f"{subject} moved it by {size}, which cannot be tested on so few posts"
     # "No difference" would contradict an interval that leaves out zero.
     outcome = (
         f"moved the score by {size}, which is not significant after Holm's correction"
         if gain.p <= ALPHA
-        else f"made no measurable difference ({size})"
+        else f"moved the score by {size}, and this run is too small to tell that from chance"
     )
     return f"{subject} {outcome}; a gain over {gain.detectable_points:.1f} points would have shown"
 
 
 def _plot(analysis: Analysis, comparisons: Sequence[Comparison]) -> Plot:
     dots = [
-        Dot(*cell, metric, gain.points, *gain.t_ci or ())._replace(is_square=cell.condition in CONTROLS)
+        Dot(*cell, metric, gain.points, *gain.t_ci or ())._replace(
+            is_square=cell.condition in CONTROLS
+        )
         for cell, _, differences in comparisons
         for metric, gain in differences.items()
         if gain.points is not None
@@ -77,7 +95,14 @@ def _plot(analysis: Analysis, comparisons: Sequence[Comparison]) -> Plot:
     axis = "Gain over baseline in points, with its uncorrected 95% interval"
     if any(dot.is_square for dot in dots):
         axis += ". Squares are controls."
-    return Plot("gains", "Each condition's gain over the baseline", dots, analysis.metrics, axis, 0)
+    return Plot(
+        "gains",
+        "Each condition's gain over the baseline",
+        dots,
+        analysis.metrics,
+        axis,
+        dict.fromkeys(analysis.metrics, 0),
+    )
 
 
 def contrast(analysis: Analysis, declared: Contrast) -> Section:
@@ -86,16 +111,18 @@ def contrast(analysis: Analysis, declared: Contrast) -> Section:
     comparisons = analysis.within_models(
         lambda a, b: plain_name_of(a) == name and plain_name_of(b) in declared.against
     )
-    data = {"comparisons": records_of(declared.family, comparisons)}
-    section, findings = Section(declared.title, [], data), []
+    data = {"comparisons": analysis.records(declared.family, comparisons)}
+    section, findings, verdicts = Section(declared.title, [], data), [], {}
     cells = [cell for cell in analysis.study.cells if plain_name_of(cell.condition) == name]
     for cell in cells:
         gaps = {c.against.condition: c.differences for c in comparisons if c.cell == cell}
         if declared.claim:
-            findings.append(f"{cell.model}: {_verdict(declared, analysis.lead, gaps)}")
+            verdicts[cell.model], reasons = _verdict(declared, analysis.lead, gaps)
+            findings.append(f"{cell.model}: {verdicts[cell.model]}. {reasons}")
         elif gaps:
             findings.append(f"{cell.model}: {name} is {_standing(gaps)}.")
-    (section.answers if declared.claim else section.summary).extend(findings)
+    section.summary = findings
+    section.answers = analysis.said_once({m: v[0].upper() + v[1:] for m, v in verdicts.items()})
     if findings:
         section.blocks = [declared.meaning, *findings]
     if comparisons:
@@ -117,16 +144,18 @@ def _standing(gaps: dict[str, dict[str, Difference]]) -> str:
     return "; ".join(parts)
 
 
-def _verdict(declared: Contrast, metric: str, gaps: dict[str, dict[str, Difference]]) -> str:
+def _verdict(
+    declared: Contrast, metric: str, gaps: dict[str, dict[str, Difference]]
+) -> tuple[str, str]:
     deciding = {n: g.get(metric) for n, g in gaps.items() if plain_name_of(n) in declared.deciding}
     tested = {plain_name_of(name) for name, gap in deciding.items() if gap and gap.p is not None}
     if tested != set(declared.deciding):
         needed = listed(sorted([declared.condition, *declared.deciding]))
-        return f"whether {declared.claim} is not tested. That needs {needed} on {metric}."
+        return f"whether {declared.claim} is not tested", f"That needs {needed} on {metric}."
     figures = ", and ".join(f"{in_words(gap)} {name}" for name, gap in deciding.items())
     holds = all(gap and gap.direction > 0 for gap in deciding.values())
     verdict = declared.claim if holds else f"there is no sign that {declared.claim}"
-    return f"{verdict}. On {metric}, {declared.condition} is {figures}."
+    return verdict, f"On {metric}, {declared.condition} is {figures}."
 
 
 def placebo_labels(study: Study) -> Section:
@@ -153,7 +182,7 @@ def placebo_labels(study: Study) -> Section:
 
 def models(analysis: Analysis) -> Section:
     comparisons = analysis.between_models
-    data = {"comparisons": records_of("models", comparisons)}
+    data = {"comparisons": analysis.records("models", comparisons)}
     section = Section("Models against each other", [], data)
     if comparisons:
         rows = [([c.cell.model, c.against.model, c.cell.condition], c) for c in comparisons]

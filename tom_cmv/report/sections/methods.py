@@ -6,16 +6,25 @@ from typing import Any
 
 from tom_cmv.corpus.window import iso
 from tom_cmv.logs.table import Study
+from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Quotable, Section, Table, counts
 from tom_cmv.running.settings import settings_text
-from tom_cmv.support.text import listed
+from tom_cmv.support.text import counted, listed
 
 HASH_SHOWN = 12
+_STATISTICS = (
+    "Epochs were averaged within a {unit}. Intervals are Student's, at 95%. They and the paired "
+    "t-tests cluster by post. Models were ranked and compared on the {unit}s that all ranked rows "
+    "share. Holm's correction was applied within each metric and kind of comparison: over each "
+    "model's own tests, over all tests between ranked models, and over each unranked row's tests."
+)
 
 
-def methods(study: Study, count: str, contents: str, question: str, rest: Iterable[str]) -> Section:
-    """The sentences run: "We used `count` posts…, `contents`. Models were asked `question`."""
-    text = " ".join([*_data(study, count, contents), *_generation(study, question), *rest])
+def methods(analysis: Analysis, contents: str, question: str, rest: Iterable[str]) -> Section:
+    """The sentences run: "We used … posts of the corpus`contents`. Models were asked `question`."""
+    study = analysis.study
+    parts = (*_data(study, contents), *_sizes(analysis), *_generation(study, question))
+    text = " ".join([*parts, _STATISTICS.format(unit=study.kind.unit), *rest])
     logs: list[dict[str, Any]] = [
         {
             **cell._asdict(),
@@ -41,8 +50,18 @@ def methods(study: Study, count: str, contents: str, question: str, rest: Iterab
     return Section("Methods", [Quotable(text), table], data)
 
 
-def _data(study: Study, count: str, contents: str) -> Iterator[str]:
-    corpus = study.corpus
+def _sizes(analysis: Analysis) -> Iterator[str]:
+    study, unit = analysis.study, analysis.kind.unit
+    sizes = [answers.item.nunique() for answers in study.answers.values()]
+    if min(sizes) < len(study.items):
+        shared = counted(int(analysis.ranking.shared.sum()), unit)
+        yield f"A row ran on {counts(sizes)} of these {unit}s, and the ranking rests on {shared}."
+
+
+def _data(study: Study, contents: str) -> Iterator[str]:
+    corpus, count = study.corpus, f"{study.post_count:,}"
+    if study.kind.unit != "post":
+        count = f"{counted(len(study.items), study.kind.unit)} from {count}"
     tools = sorted({f"{n} {v}" for run in study.runs for n, v in run.versions.items()})
     yield (
         "We ran tom-cmv, an implementation of the benchmark of Amirizaniani et al. (arXiv "

@@ -1,114 +1,111 @@
-"""The first screen: who is ahead, one ranked table and one plot, and how far to trust them."""
+"""The first screen: one table with a row a model, one plot, and each finding said once."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tom_cmv.logs.sharing import shown_model
 from tom_cmv.logs.table import Cell
-from tom_cmv.prompts.conditions import in_table_order
 from tom_cmv.report.analysis import Analysis
-from tom_cmv.report.blocks import ABSENT, Caution, Dot, Plot, Section, Table, with_margin
+from tom_cmv.report.blocks import ABSENT, Caution, Column, Dot, Plot, Section, Table, with_margin
 from tom_cmv.report.estimator import Difference, Estimate
-from tom_cmv.report.means import Means
-from tom_cmv.support.text import counted, listed
+from tom_cmv.support.text import counted, listed, some_names
 
 FEW_POSTS = 30
+_NOTE = (
+    "± is half of the 95% interval. Differences are in points of 0.01, on each model's own {}, and "
+    "* marks those that are significant after Holm's correction."
+)
 
 
-def overview(analysis: Analysis, answers: Sequence[str]) -> Section:
-    """`answers` are the other sections'."""
-    study, lead = analysis.study, analysis.lead
-    by_metric = analysis.means(analysis.scores, [lead]).rows
-    means = {cell: by_metric[cell].get(lead, Estimate(0)) for cell in study.cells}
-    models = Counter(cell.condition for cell in study.cells if analysis.scored(cell, lead))
-    condition = max(in_table_order(models), key=models.__getitem__, default=study.runs[0].condition)
-    ranked = [c for c in study.cells if c.condition == condition and means[c].mean is not None]
-    ranked.sort(key=lambda cell: -(means[cell].mean or 0))
-    others = [model for model in study.models if model not in {cell.model for cell in ranked}]
-    sentences = [_ranking(ranked, means, analysis)]
-    if others and ranked:
-        sentences.append(f"Not ranked, for want of {lead} under {condition}: {listed(others)}.")
-
-    present = {cell.condition for cell in study.cells}
-    shown = in_table_order(present & {condition, "baseline", "combined"})
-    rows = []
-    for place, model in enumerate([*(cell.model for cell in ranked), *others], 1):
-        cells = {c: means[cell] for c, cell in study.cells_of(model).items()}
-        name = f"{place}. {model}" if place <= len(ranked) else model
-        count = f"{cells[condition].posts:,}" if condition in cells else ABSENT
-        rows.append([name, count, *(with_margin(cells.get(c)) for c in shown)])
-    title = f"The models by {lead} under {condition}: higher is better"
-    note = "Means, ± half of the 95% interval. A point is 0.01 of a score."
-    chance = study.kind.chance if lead in (*study.kind.metrics, *study.kind.weighted) else None
-    axis = f"{lead} under {condition}, with its 95% interval. Further right is better."
-    ranking = Means(
-        {cell: {lead: means[cell]} for cell in ranked}, [lead], analysis.units
-    ).records()
-    dots = [Dot("", r["model"], lead, r["mean"], r["ci_low"], r["ci_high"]) for r in ranking]
+def overview(analysis: Analysis, sections: Sequence[Section]) -> Section:
+    lead, condition, ranking = analysis.lead, analysis.ranked_condition, analysis.ranking
+    columns = [column for section in sections for column in section.columns]
+    rows, dots, records = [], [], []
+    for cell in [
+        *ranking.ranks,
+        *(c for c in analysis.study.plainest_cells if c.model not in analysis.ranked_models),
+    ]:
+        cell = Cell(cell.model, condition)
+        mean = ranking.means.get(cell, Estimate(0))
+        count = int(ranking.shared.sum()) if cell in ranking.ranks else analysis.scored(cell, lead)
+        name = (
+            f"{ranking.ranks[cell]}. {cell.model}"
+            if cell in ranking.ranks
+            else f"{cell.model} (unranked)"
+        )
+        figures = [column.gaps.get(cell.model) for column in columns]
+        rows.append([name, f"{count:,}", with_margin(mean), *map(_cell, figures)])
+        if cell in ranking.ranks and mean.mean is not None:
+            records.append({**cell._asdict(), "metric": lead, **analysis.record(mean)})
+            dots.append(Dot("", cell.model, lead, mean.mean, mean.ci_low, mean.ci_high))
+            dots += _gain_dots(cell.model, columns)
+    title, units = f"The models by {lead} under {condition}", analysis.units
+    header = ["Model", units, lead, *(column.heading for column in columns)]
+    table = Table(title, header, rows, _NOTE.format(units.lower()), labels=1, name="ranking")
+    plotted = list(dict.fromkeys(dot.column for dot in dots))
+    chance = (
+        analysis.kind.chance
+        if analysis.name_of(lead) in (*analysis.kind.metrics, *analysis.kind.weighted)
+        else None
+    )
+    axis = f"95% intervals. Higher is better.{' The first line is chance.' if chance else ''}"
+    lines = {name: chance if name == lead else 0 for name in plotted}
+    answers = [*_ranking(analysis), *(text for section in sections for text in section.answers)]
+    blocks = [table, Plot("ranking", title, dots, plotted, axis, lines)] if dots else [table]
     return Section(
         "The answer",
-        [
-            Table(title, ["Model", analysis.units, *shown], rows, note, labels=1),
-            Plot(
-                "ranking",
-                title,
-                dots,
-                [lead],
-                f"{axis} The line is chance." if chance else axis,
-                chance,
-            ),
-        ],
-        {"ranking": ranking},
-        answers=[*sentences, *answers, _trust(analysis)],
+        [*blocks],
+        {"ranking": records},
+        answers=[*answers, analysis.meaning_of_lead()],
     )
 
 
-def _ranking(ranked: Sequence[Cell], means: Mapping[Cell, Estimate], analysis: Analysis) -> str:
-    metric = analysis.lead
-    if not ranked:
-        return f"There are too few answers to give {metric}. Run more."
-    best, score = ranked[0], f"{means[ranked[0]].mean:z.3f} on {metric}"
-    if len(ranked) == 1:
-        return f"{best.model} scores {score} under {best.condition}. No other is ranked."
+def _cell(figure: Difference | Estimate | None) -> str:
+    if not isinstance(figure, Difference) or figure.points is None:
+        return with_margin(figure) if isinstance(figure, Estimate) else ABSENT
+    margin = f" ± {figure.t_ci[1] - figure.points:.1f}" if figure.t_ci else ""
+    return f"{figure.points:+z.1f}{margin}{' *' if figure.direction else ''}"
+
+
+def _gain_dots(model: str, columns: Sequence[Column]) -> Iterator[Dot]:
+    for column in (column for column in columns if column.is_plotted):
+        if isinstance(gap := column.gaps.get(model), Difference) and gap.points is not None:
+            yield Dot("", model, column.heading, gap.points, *gap.t_ci or ())
+
+
+def _ranking(analysis: Analysis) -> Iterator[str]:
+    metric, ranking, unit = analysis.lead, analysis.ranking, analysis.kind.unit
+    basis = counted(int(ranking.shared.sum()), unit)
+    if not ranking.ranks:
+        yield f"The rows share too few {unit}s to rank them by {metric}. Run more."
+    elif len(ranking.ranks) == 1:
+        (only,) = ranking.ranks
+        yield f"{only.model} scores {ranking.means[only].mean:z.3f} on {metric}, over {basis}."
+    else:
+        best = next(iter(ranking.ranks))
+        subject = next((cell for cell in ranking.ranks if cell.model == analysis.against), best)
+        who = "It" if subject == best else subject.model
+        opening = f"{best.model} has the highest {metric} on the {basis} that the rows share."
+        yield f"{opening} {who} {_standing(analysis, subject)}."
+    if others := [m for m in analysis.study.models if m not in analysis.ranked_models]:
+        yield (
+            f"Unranked, with under half the usual number of {unit}s scored under "
+            f"{analysis.ranked_condition}: {some_names(others)}."
+        )
+
+
+def _standing(analysis: Analysis, subject: Cell) -> str:
     gaps = {}
     for cell, against, differences in analysis.between_models:
-        if (gap := differences.get(metric)) and gap.points is not None:
+        if (gap := differences.get(analysis.lead)) and gap.points is not None:
             gaps[cell, against], gaps[against, cell] = gap, replace(gap, points=-gap.points)
-    subject = next((cell for cell in ranked if cell.model == analysis.against), best)
-    groups: dict[str, list[str]] = {}
-    for other in (cell for cell in ranked if cell != subject):
+    groups = defaultdict(list)
+    for other in (cell for cell in analysis.ranking.ranks if cell != subject):
         gap = gaps.get((subject, other), Difference(0))
-        # A gap on part of the rows is not the gap between the means that stand beside it.
-        is_partial = gap.posts < max(means[subject].posts, means[other].posts)
-        basis = f"; {analysis.units.lower()} compared: {gap.posts:,}" if is_partial else ""
-        size = "" if gap.points is None else f" ({gap.points:+z.1f} points{basis})"
-        if gap.direction:
-            words = f"is {'ahead of' if gap.direction > 0 else 'behind'} {{}} by more than chance"
-        elif gap.p is None:
-            words = "cannot be tested against {}"
-        else:
-            words = "differs from {} by no more than chance could"
-        groups.setdefault(words, []).append(f"{other.model}{size}")
-    opening = f"{best.model} has the highest score, {score} under {best.condition}."
-    clauses = ", and ".join(words.format(listed(names)) for words, names in groups.items())
-    return f"{opening} {'It' if subject == best else subject.model} {clauses}."
-
-
-def _trust(analysis: Analysis) -> str:
-    study = analysis.study
-    basis = counted(study.post_count, "post")
-    if study.kind.unit != "post":
-        basis = f"{counted(len(study.items), study.kind.unit)} on {basis}"
-    sizes = {analysis.scored(cell, analysis.lead) for cell in study.cells} - {0}
-    if min(sizes, default=len(study.items)) < len(study.items):
-        basis += f", and some rows on only {min(sizes):,}"
-    text = f"How far to trust this: it rests on {basis}. {analysis.meaning_of_lead()}"
-    conditions = {cell.condition for cell in study.cells}
-    missing = [name for name in ("placebo", "keywords") if name not in conditions]
-    if missing and "combined" in conditions:
-        text += f" Controls not run: {listed(missing)}. So any gain may be the longer prompt's."
-    return text
+        size = "" if gap.points is None else f" ({gap.points:+z.1f} points)"
+        groups[analysis.standing_words(gap.direction)].append(f"{other.model}{size}")
+    return ", and ".join(words.format(some_names(names)) for words, names in groups.items())
 
 
 def cautions(analysis: Analysis) -> Iterator[Caution]:
@@ -133,3 +130,17 @@ def cautions(analysis: Analysis) -> Iterator[Caution]:
     yield from analysis.cautions()
     if study.post_count < FEW_POSTS:
         yield Caution(f"With under {FEW_POSTS} posts, intervals and tests are rough.")
+
+
+def without_text(analysis: Analysis) -> Section:
+    cells = [
+        cell for cell, runs in analysis.study.cells.items() if not any(r.has_text for r in runs)
+    ]
+    if not cells:
+        return Section("")
+    text = (
+        f"The rows of {listed(dict.fromkeys(cell.model for cell in cells))} come from a file of "
+        "scores, which holds no text. So they are absent from the reader, and from every section "
+        "that needs the replies themselves, such as reference rows, lengths and examples."
+    )
+    return Section("What a file of scores lacks", [text], summary=[text])

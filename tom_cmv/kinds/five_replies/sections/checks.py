@@ -10,9 +10,9 @@ from tom_cmv.kinds.five_replies.parsing.lists import REPLIES
 from tom_cmv.kinds.five_replies.reciting import RUN_OF_WORDS
 from tom_cmv.logs.table import Cell, Study, Values
 from tom_cmv.report.analysis import Analysis
-from tom_cmv.report.blocks import Caution, Section, Table, share, with_margin
+from tom_cmv.report.blocks import Caution, Column, Section, Table, share, with_margin
 from tom_cmv.report.estimator import Estimate
-from tom_cmv.report.sections.answers import answers_section
+from tom_cmv.report.sections.answers import answers_section, doubts_once
 from tom_cmv.running.checks import CUT_OFF_AT_MOST
 from tom_cmv.support.text import listed
 
@@ -46,6 +46,16 @@ def one_to_one(analysis: Analysis) -> Section:
     section = Section("One-to-one matching", [], {"one_to_one": means.records()})
     if means.metrics:
         section.blocks = [_ONE_TO_ONE, means.table("Scores, matched one to one", analysis.margins)]
+    if analysis.name_of(lead := analysis.lead) == "same_point":
+        # A capable model is at people's level on max-mapping, which leaves it no room.
+        ranking, values = analysis.ranking, analysis.study.values("one_to_one")
+        on_shared = {
+            c: np.where(ranking.shared | (c in ranking.apart), v[lead], np.nan)
+            for c, v in values.items()
+            if c in ranking.means
+        }
+        estimates = {cell.model: analysis.estimate(lead, v) for cell, v in on_shared.items()}
+        section.columns = [Column("One to one", estimates)]
     return section
 
 
@@ -63,11 +73,12 @@ def completions(analysis: Analysis) -> Section:
     if any(of_cell["no_replies"] for of_cell in shares.values()):
         note = f"{analysis.margins} These rows hold different posts, so compare them with care."
         section.blocks.append(answered.table("Scores without the empty completions", note))
-    section.answers[:0] = [
+    section.summary[:0] = [
         f"{model}: its scores are doubtful. Of its completions, {listed(faults)}."
         for model in study.models
         if (faults := _faults([r for r in section.data["completions"] if r["model"] == model]))
     ]
+    section.blocks[:0], section.answers = section.summary, doubts_once(section, study)
     return section
 
 
@@ -125,9 +136,9 @@ def _caution(
     analysis: Analysis, cell: Cell, counts: dict[str, Any], means: dict[str, Estimate]
 ) -> Caution:
     rest = "No post is left to score it on."
-    if means and (mean := means[metric := analysis.lead_among(means)]).posts:
+    if means and (mean := means[metric := analysis.lead_among(means)]).items:
         score = f"its {metric} under {cell.condition} is {with_margin(mean)}"
-        rest = f"On the other {mean.posts:,}, {score}."
+        rest = f"On the other {mean.items:,}, {score}."
     return Caution(
         f"{cell.model} repeats the human replies word for word, in "
         f"{share(counts['recited'] / counts['replies'])} of its replies and on {counts['posts']:,} "

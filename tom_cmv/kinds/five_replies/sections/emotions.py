@@ -34,7 +34,7 @@ def emotions(study: Study, keys: Sequence[str], reporter: Reporter) -> Section:
         return Section(TITLE, [])  # The corpus was built without states.
     sources = {"people": [(key, text) for key, p in posts.items() for text in p["references"]]}
     for cell in study.plainest_cells:
-        sources[f"{cell.model}, under {cell.condition}"] = [
+        sources[f"{study.full_names[cell.model]}, under {cell.condition}"] = [
             (row.item, text[:CHARACTERS_READ])
             for row in study.answers[cell].itertuples()
             for text in row.outputs

@@ -77,9 +77,14 @@ def _verdicts(
             "unreadable": verdicts.count(None),
             "unscored": unscored,
         }
-        figures = [f"{number:,}" for number in (mean.posts, *counts.values())]
+        figures = [f"{number:,}" for number in (mean.items, *counts.values())]
         rows.append([*cell, *figures, with_margin(mean), gap_text(gain)])
-        records.append(cell._asdict() | asdict(mean) | counts | {"gain": gain and asdict(gain)})
+        records.append(
+            cell._asdict()
+            | analysis.record(mean)
+            | counts
+            | {"gain": gain and analysis.record(gain)}
+        )
     return rows, records
 
 

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from statistics import median
+from statistics import fmean, median
 
 from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
 from tom_cmv.kinds.five_replies.discussion import Discussion
 from tom_cmv.kinds.five_replies.matrices import Matrix, against_four
 from tom_cmv.kinds.five_replies.sections.checks import matrix_metrics
 from tom_cmv.kinds.five_replies.sections.texts import reply_lengths
-from tom_cmv.kinds.five_replies.stand_ins import discussions_of, scores_by_row, stand_ins
+from tom_cmv.kinds.five_replies.stand_ins import (
+    PASTED,
+    StandIn,
+    discussions_of,
+    scores_by_row,
+    stand_ins,
+)
 from tom_cmv.logs.sharing import without_places
 from tom_cmv.logs.table import Study, Values, details_of
 from tom_cmv.metrics.many import stored_results
@@ -18,7 +24,7 @@ from tom_cmv.report.blocks import Caution, Section
 from tom_cmv.report.estimator import corrected, difference
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
-from tom_cmv.support.text import listed
+from tom_cmv.support.text import counted, listed
 
 REFERENCE = "Reference"
 _TITLE = "Reference rows and models, against four references"
@@ -53,6 +59,8 @@ def reference_rows(analysis: Analysis, keys: Sequence[str], reporter: Reporter) 
             reporter.notice(text := f"There are no reference rows for {name}. {error.message}")
             section.blocks.append(Caution(without_places(text)))
             continue
+        if name == analysis.lead and not study.signatures[name].grader:
+            section.answers.append(_pasted_post(rows, matrices))
         for row, scores in zip(rows, scores_by_row(rows, matrices), strict=True):
             others[row.name][name] = study.aligned(scores)
     scored = study.table[study.table.item.isin(keys) & study.table.one_to_one.notna()]
@@ -74,6 +82,14 @@ def reference_rows(analysis: Analysis, keys: Sequence[str], reporter: Reporter) 
                 section.blocks.append(text)
                 section.summary += [text] if metric == analysis.lead_among(shown) else []
     return section
+
+
+def _pasted_post(rows: Sequence[StandIn], matrices: Sequence[Matrix | None]) -> str:
+    """Against all five references, as the first screen's scores are."""
+    names = [row.name for row in rows for _ in row.replies]
+    scores = [max(m[0]) for name, m in zip(names, matrices, strict=True) if m and name == PASTED]
+    basis = counted(len(scores), "post")
+    return f"The post itself, pasted as a reply, scores {fmean(scores):z.3f} (over {basis})."
 
 
 def _left_out(study: Study, metrics: Sequence[str]) -> list[str]:

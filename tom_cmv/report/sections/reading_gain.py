@@ -1,0 +1,144 @@
+"""The reading gain: baseline, less the same run with the post withheld."""
+
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from tom_cmv.logs.table import Cell, Values
+from tom_cmv.prompts.conditions import WITHHOLDING
+from tom_cmv.report.analysis import Analysis
+from tom_cmv.report.blocks import Column, Section, Table, gap_text, share
+from tom_cmv.report.estimator import corrected
+
+_TITLE = "How much comes from reading the post?"
+_MEANING = (
+    "Whatever a model reads of this poster is in what the post adds to its score. That is no proof "
+    "of theory of mind, since the post also shows what is on topic. Replies that quote the post "
+    "can hide some of a gain. A model may decline to answer without the post, so a gain is claimed "
+    "only if it also holds on the items that were answered both times."
+)
+_HEADER = [
+    "Reading gain",
+    "No answer, with the post",
+    "Without",
+    "Answered in both",
+    "Gain on those",
+]
+_DECLINED = "No reading gain is claimed, since it comes from missing answers"
+_VERDICTS = {
+    1: "Gains from reading the post",
+    0: "This run is too small to show a gain from reading the post",
+    -1: "Does better without the post",
+}
+
+
+class Arms(NamedTuple):
+    """One model's scores with the post and without, where it answered."""
+
+    control: Cell
+    metric: str
+    with_post: Values
+    without: Values
+
+
+def arms_of(analysis: Analysis) -> list[Arms]:
+    """Only some metrics have a gain. On the others, copying the post's words would earn it."""
+    study = analysis.study
+    controls = [
+        c
+        for c, runs in study.cells.items()
+        if c.condition in WITHHOLDING and not runs[0].definition
+    ]
+    answered = (
+        study.values(rows=study.table[~_is_declined(analysis, study.table)]) if controls else {}
+    )
+    return [
+        Arms(control, metric, answered[baseline][column], answered[control][column])
+        for metric in analysis.metrics
+        if analysis.name_of(metric) in study.kind.reading_metrics
+        for control in controls
+        if (baseline := Cell(control.model, "baseline")) in study.cells
+        if analysis.scored(baseline, metric) and analysis.scored(control, metric)
+        if (column := analysis.column_of(metric))
+    ]
+
+
+def reading_gain(analysis: Analysis) -> Section:
+    section, arms = Section(_TITLE, [], {"comparisons": []}), arms_of(analysis)
+    families = [(a.control.model, a.metric) for a in arms]
+    baselines = [Cell(a.control.model, "baseline") for a in arms]
+    whole = [
+        analysis.difference(
+            a.metric, *(analysis.scores[c][a.metric] for c in (baseline, a.control))
+        )
+        for a, baseline in zip(arms, baselines, strict=True)
+    ]
+    answered = [analysis.difference(a.metric, a.with_post, a.without) for a in arms]
+    tests = zip(corrected(whole, families), corrected(answered, families), strict=True)
+    rows, verdicts, columns = [], {}, dict[str, Column]()
+    for (control, metric, *_), baseline, (gain, kept) in zip(arms, baselines, tests, strict=True):
+        missing = [_share_missing(analysis, cell) for cell in (baseline, control)]
+        is_declined = gain.direction > 0 and kept.direction <= 0
+        about = {"no_answer": missing[0], "against_no_answer": missing[1]}
+        about["is_claimed"] = gain.direction > 0 and not is_declined
+        section.data["comparisons"] += [
+            analysis.comparison_record("reading", baseline, control, metric, gain) | about,
+            analysis.comparison_record("reading_answered", baseline, control, metric, kept),
+        ]
+        figures = [gap_text(gain), *map(share, missing), f"{kept.items:,}", gap_text(kept)]
+        rows.append([*control, metric, f"{gain.items:,}", *figures])
+        if metric == analysis.lead:  # Of two controls, the later withholds more, and so decides.
+            verdicts[control.model] = _DECLINED if is_declined else _VERDICTS[gain.direction]
+            column = Column(f"Reading gain over {control.condition}", {}, is_plotted=True)
+            gaps = columns.setdefault(control.condition, column).gaps
+            gaps[control.model] = kept if is_declined else gain
+    untested = f"This score does not show reading of the post. {analysis.kind.reading_advice}"
+    verdicts = (
+        {m: verdicts.get(m, "Reading the post is not tested") for m in analysis.study.models}
+        if verdicts
+        else {}
+    )
+    section.answers = analysis.said_once(verdicts) or (
+        [untested] if analysis.kind.reading_advice else []
+    )
+    section.columns = list(columns.values())
+    if rows:
+        header = ["Model", "Control", "Metric", analysis.units, *_HEADER]
+        table = Table("Reading gain, in points", header, rows, analysis.method, labels=3)
+        section.blocks = [_MEANING, table]
+        _between_models(analysis, arms, section)
+    return section
+
+
+def _between_models(analysis: Analysis, arms: list[Arms], section: Section) -> None:
+    """The model with the higher score may not be the one that reads."""
+    pairs = [
+        (b, a) if a.control.model == analysis.against else (a, b)
+        for a, b in combinations(arms, 2)
+        if (a.control.condition, a.metric) == (b.control.condition, b.metric)
+        if analysis.against in (None, a.control.model, b.control.model)
+    ]
+    tests = [
+        # A percentage of a gain would mean nothing.
+        analysis.gap(a.metric, (a.with_post - a.without) - (b.with_post - b.without))
+        for a, b in pairs
+    ]
+    families = [(a.metric, analysis.family_of(a.control, b.control, a.metric)) for a, b in pairs]
+    rows = []
+    for (a, b), gap in zip(pairs, corrected(tests, families), strict=True):
+        record = analysis.comparison_record("reading_models", a.control, b.control, a.metric, gap)
+        section.data["comparisons"].append(record)
+        rows.append([a.control.model, *b.control, a.metric, f"{gap.items:,}", gap_text(gap)])
+    if rows:
+        header = ["Model", "Minus", "Control", "Metric", analysis.units, "Difference"]
+        note = f"On the items that both answered both times. {analysis.method}"
+        section.blocks.append(
+            Table("Differences between reading gains, in points", header, rows, note, 4)
+        )
+
+
+def _is_declined(analysis: Analysis, rows: Any) -> Any:
+    return rows.brief.str.fullmatch(analysis.kind.declined) | (rows.no_answer != "")
+
+
+def _share_missing(analysis: Analysis, cell: Cell) -> float:
+    return float(_is_declined(analysis, analysis.study.answers[cell]).mean())
