@@ -6,6 +6,8 @@ import click
 import pytest
 
 from tests.support import ROOT, Recorder, gather, write_lines
+from tom_cmv.corpus.migrations import as_once_cleaned
+from tom_cmv.corpus.records import Comment, Submission
 
 STORED = ROOT / "tests" / "stored" / "rules-1"
 
@@ -43,3 +45,31 @@ def test_a_list_of_the_second_rules_gives_the_same_corpus():
     rebuilt = gather(stored / "threads.jsonl", ids=listed, reporter=reporter)
     assert "".join(rebuilt.id_lines()).splitlines()[1:] == listed.read_text().splitlines()[1:]
     assert rebuilt.pairs and not reporter.notices
+
+
+@pytest.mark.parametrize(
+    ("text", "as_post", "as_reply"),
+    [
+        (
+            "&gt; Fares\r\n\r\nAsk u/ab &amp;amp; me.",
+            "> Fares\n\nAsk [user] & me.",
+            "Ask [user] & me.",
+        ),
+        ("Edit:\n\nThanks.\n\nBuses. Edit: no.\n\nTrams.", "Buses.", None),
+        ("Edit: no.\n\n---\n\nBuses.\n\nUPDATE statements", "Buses.", None),
+        ("Buses.\n\n___\n\n*This is a footnote from your moderators.*", "Buses.", None),
+        ("\u200b\n\nA\u00a0bus \ud83d", "A bus \ufffd", "A bus \ufffd"),
+    ],
+)
+def test_the_first_cleaning_never_changes(text, as_post, as_reply):
+    assert as_once_cleaned(Submission("p", "1 U/mL", text), 1, True) == ["1 [user]", as_post]
+    assert as_once_cleaned(Comment("c", "p", True, text, 1), 1, True) == [as_reply or text]
+
+
+@pytest.mark.parametrize(
+    "header", ["[]", "{", '{"format_version": null}', "[" * 5000], ids=lambda h: h[:9]
+)
+def test_a_damaged_header_is_named(tmp_path, header):
+    (tmp_path / "ids.txt").write_text(f"# tom-cmv id list {header}\n", "utf-8")
+    with pytest.raises(click.ClickException, match="line 1, is not an id"):
+        gather(STORED / "threads.jsonl", ids=tmp_path / "ids.txt")

@@ -1,29 +1,29 @@
 """The id list: a corpus without its text, which is how Reddit data may be shared."""
 
 import hashlib
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from tom_cmv.corpus.manifest import Dates, Provenance
+from tom_cmv.corpus.migrations import ID_LIST_FORMAT, upgraded_header
 from tom_cmv.corpus.records import GivenPair, SelectedPair, SelectedThread
-from tom_cmv.corpus.rules import RULES_VERSION
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.text import text_stream
 
-FORMAT_VERSION = 2
 _HEADER = "# tom-cmv id list "
 _ID = re.compile(r"t[13]_\S+")
 _PAIR = re.compile(r"pair t3_(\S+) (\w+) t1_(\S+) (\w+) t1_(\S+) (\w+)")
 
 
 class Header(BaseModel):
-    format_version: int = FORMAT_VERSION
-    rules_version: int = 1  # Lists that were made under version 1 do not state it.
+    format_version: int = ID_LIST_FORMAT
+    rules_version: int
     strip_quotes: bool
     order_is_ranking: bool
     window: Dates
@@ -40,16 +40,13 @@ class IdList:
     """Without a header it is someone's plain list of ids, and the replies' own scores rank them."""
 
     header: Header | None = None
-    posts: dict[str, Entry] = field(default_factory=dict)
-    comments: dict[str, Entry] = field(default_factory=dict)
+    ranked: dict[str, Entry] = field(default_factory=dict)  # The keys start with t3_ or t1_.
+    paired_digests: dict[str, str] = field(default_factory=dict)  # So do these.
     pairs: list[GivenPair] = field(default_factory=list)
-    paired_digests: dict[str, str] = field(default_factory=dict)  # The keys start with t3_ or t1_.
 
     @property
     def names(self) -> list[str]:
-        """Every post and comment once, as t3_ID or t1_ID."""
-        ranked = [f"t3_{i}" for i in self.posts] + [f"t1_{i}" for i in self.comments]
-        return list(dict.fromkeys([*ranked, *self.paired_digests]))
+        return list(self.ranked | self.paired_digests)
 
 
 def digest(*texts: str) -> str:
@@ -108,14 +105,15 @@ def read_id_list(path: Path) -> IdList:
     for number, line in enumerate(lines, 1):
         try:
             _add(listed, line, number)
-        except (ValueError, ValidationError) as error:
+        except (ValueError, TypeError, RecursionError) as error:
             raise TomCmvError(
                 f"{path}, line {number}, is not an id. Give a corpus's ids.txt, or list posts as "
                 "t3_ID and comments as t1_ID."
             ) from error
-    if not (listed.pairs or (listed.posts and listed.comments)):
+    kinds = {name[:2] for name in listed.ranked}
+    if not (listed.pairs or kinds == {"t3", "t1"}):
         raise TomCmvError(
-            f"{path} lists no {'comments' if listed.posts else 'posts'}. List posts as t3_ID and "
+            f"{path} lists no {'comments' if 't3' in kinds else 'posts'}. List posts as t3_ID and "
             "their replies as t1_ID."
         )
     return listed
@@ -123,11 +121,7 @@ def read_id_list(path: Path) -> IdList:
 
 def _add(listed: IdList, line: str, number: int) -> None:
     if line.startswith(_HEADER):
-        for key, newest in (("format_version", FORMAT_VERSION), ("rules_version", RULES_VERSION)):
-            version = re.search(rf'"{key}": ?(\d+)', line)
-            if version and int(version[1]) > newest:
-                raise TomCmvError("The id list comes from a newer tom-cmv. Upgrade tom-cmv.")
-        listed.header = Header.model_validate_json(line.removeprefix(_HEADER))
+        listed.header = Header(**upgraded_header(json.loads(line.removeprefix(_HEADER))))
         return
     words = [] if line.startswith("#") else re.findall(r"""[^\s,;"']+""", line)
     if listed.header and (pair := _PAIR.fullmatch(" ".join(words))):
@@ -143,4 +137,4 @@ def _add(listed: IdList, line: str, number: int) -> None:
     for name, entry in entries.items():
         if not _ID.fullmatch(name):
             raise ValueError(name)
-        (listed.posts if name.startswith("t3_") else listed.comments).setdefault(name[3:], entry)
+        listed.ranked.setdefault(name, entry)

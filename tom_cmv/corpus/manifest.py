@@ -6,9 +6,9 @@ from importlib.metadata import version
 
 from pydantic import BaseModel
 
+from tom_cmv.corpus.migrations import CORPUS_FORMAT
 from tom_cmv.corpus.records import Pair, Post
 
-FORMAT_VERSION = 2
 FORMAT_NAME = "tom-cmv corpus"
 PLACEBO_BY_TABLE = "placebo_by_table"  # The named corpora have this rule, and so do their copies.
 
@@ -57,14 +57,14 @@ class Provenance(BaseModel):
 
 class Manifest(Provenance):
     format: str = FORMAT_NAME
-    format_version: int = FORMAT_VERSION
+    format_version: int = CORPUS_FORMAT
     name: str
     built_with: str
     classifiers: dict[str, str]
     text_hash: str
     states_hash: str
-    pairs_hash: str | None = None
-    pairs_states_hash: str | None = None
+    pairs_hash: str | None
+    pairs_states_hash: str | None
 
     @property
     def has_states(self) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from tom_cmv.corpus import cleaning, cleaning_v1
+from tom_cmv.corpus import cleaning
 from tom_cmv.corpus.id_list import Entry, Header, IdList, digest
 from tom_cmv.corpus.manifest import Changes
+from tom_cmv.corpus.migrations import as_once_cleaned
 from tom_cmv.corpus.records import GivenPair, Message, Record, Submission
-from tom_cmv.corpus.rules import RULES_VERSION, is_gone
+from tom_cmv.corpus.rules import is_gone
 
 
 class Rebuild:
@@ -22,12 +23,12 @@ class Rebuild:
         yield from listed.pairs
         for record in records:
             if isinstance(record, GivenPair):
-                if not header and {record.winner_id, record.loser_id} <= listed.comments.keys():
+                replies = record.winner_id, record.loser_id
+                if not header and all(f"t1_{i}" in listed.ranked for i in replies):
                     yield record
                 continue
-            is_post = isinstance(record, Submission)
-            name = f"{'t3' if is_post else 't1'}_{record.id}"
-            entry = (listed.posts if is_post else listed.comments).get(record.id)
+            name = f"{'t3' if isinstance(record, Submission) else 't1'}_{record.id}"
+            entry = listed.ranked.get(name)
             if entry is None and name not in listed.paired_digests:
                 continue
             (self._withdrawn if is_gone(record) else self._present).add(name)
@@ -36,18 +37,23 @@ class Rebuild:
             yield _as_listed(record, entry) if header else record
 
     def changes(self, kept_posts: Iterable[str]) -> Changes:
+        posts = {name for name in self.listed.ranked if name.startswith("t3_")}
         return Changes(
             gone=sorted((set(self.listed.names) - self._present) | self._withdrawn),
             changed=sorted(self._changed - self._withdrawn),
-            posts_lost=sorted(f"t3_{i}" for i in self.listed.posts.keys() - set(kept_posts)),
+            posts_lost=sorted(posts - {f"t3_{post_id}" for post_id in kept_posts}),
         )
 
     def _compare(self, name: str, record: Message, entry: Entry | None, header: Header) -> None:
-        if entry is None:
-            if _paired_digest(record, header) != self.listed.paired_digests[name]:
-                self._changed.add(name)
-        elif _digest(record, header, RULES_VERSION) != entry.digest:
-            is_as_listed = _digest(record, header, header.rules_version) == entry.digest
+        if isinstance(record, Submission):
+            texts = [cleaning.clean_text(record.title), cleaning.clean_body(record.body)]
+        else:
+            clean = cleaning.clean_reply if entry else cleaning.clean_paired_reply
+            texts = [clean(record.body, header.strip_quotes)]
+        listed_digest = entry.digest if entry else self.listed.paired_digests[name]
+        if digest(*texts) != listed_digest:
+            earlier = as_once_cleaned(record, header.rules_version, header.strip_quotes)
+            is_as_listed = earlier and digest(*earlier) == listed_digest
             (self.cleaned_otherwise if is_as_listed else self._changed).add(name)
 
 
@@ -58,16 +64,3 @@ def _as_listed(record: Message, entry: Entry | None) -> Message:
         return record
     # Votes cast since must not change the ranking.
     return record._replace(score=entry.score, position=entry.position)
-
-
-def _paired_digest(record: Message, header: Header) -> str:
-    if isinstance(record, Submission):
-        return _digest(record, header, RULES_VERSION)
-    return digest(cleaning.clean_paired_reply(record.body, header.strip_quotes))
-
-
-def _digest(record: Message, header: Header, rules_version: int) -> str:
-    rules = cleaning_v1 if rules_version == 1 else cleaning
-    if isinstance(record, Submission):
-        return digest(rules.clean_text(record.title), rules.clean_body(record.body))
-    return digest(rules.clean_reply(record.body, header.strip_quotes))

@@ -16,12 +16,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 from tom_cmv.corpus.card import CARD_MARK, Config, dataset_card
 from tom_cmv.corpus.manifest import (
     FORMAT_NAME,
-    FORMAT_VERSION,
     Hashes,
     Manifest,
     Provenance,
     this_version,
 )
+from tom_cmv.corpus.migrations import upgraded_manifest
 from tom_cmv.corpus.records import Pair, Post
 from tom_cmv.corpus.window import iso
 from tom_cmv.support.errors import TomCmvError, first_line
@@ -77,12 +77,7 @@ def read_corpus(folder: Path, shown_as: str | None = None) -> Corpus:
         raise TomCmvError(f"{name} is not a corpus. Make one with `tom-cmv build`.")
     try:
         stored = json.loads((folder / MANIFEST_FILE).read_bytes())
-        if stored["format_version"] > FORMAT_VERSION:
-            raise TomCmvError(
-                f"The corpus {name} has format {stored['format_version']}, and this tom-cmv reads "
-                f"up to format {FORMAT_VERSION}. Upgrade tom-cmv."
-            )
-        manifest = Manifest.model_validate(stored)
+        manifest = Manifest.model_validate(upgraded_manifest(stored, name))
         posts = _read_table(folder / DATA_FILE, Post, manifest.text_hash, manifest.states_hash)
         pairs = []
         if manifest.pairs_hash:
