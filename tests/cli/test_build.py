@@ -15,7 +15,7 @@ from datasets import load_dataset
 from tests.corpus.services import START, FakeArchive
 from tests.support import command, loopback, run, texts, thread, write_lines
 from tom_cmv.corpus.locate import SAMPLE_FOLDER, open_corpus
-from tom_cmv.states.adapter import ADAPTERS
+from tom_cmv.states.classifier import ADAPTERS
 
 COLUMNS = (
     "id title body created_utc references reference_ids reference_scores extra_replies sentiment "

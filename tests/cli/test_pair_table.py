@@ -50,9 +50,9 @@ def test_a_corpus_with_no_posts_does_not_hand_out_pairs_in_their_place():
     assert column("loser_id", "pairs") == ["p1c2"]
     with pytest.raises(ValueError, match="no data"):
         column("id")
-    described = " ".join(succeed("corpus", Path("corpus").resolve()).split())
+    summary = " ".join(succeed("corpus", Path("corpus").resolve()).split())
     for part in ("Pairs 1, on 1 posts", corpus.manifest.pairs_hash, "Winner: Reply 1", "a loser"):
-        assert part in described
+        assert part in summary
 
 
 def test_pairs_have_the_documented_hash_and_leave_the_text_hash_alone():

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support import REDDIT_DATA, needs_real_data
 from tom_cmv.corpus.records import Comment, Submission
+from tom_cmv.corpus.request import Request
 from tom_cmv.corpus.selection import Selector
 
 VIEW = "Buses should be free.\n\nFares are unfair."
@@ -17,7 +18,9 @@ FOOTER = (
 
 def cleaned(body=VIEW, reply="A reply.", **options):
     comments = [Comment(f"c{n}", "p", True, reply, 2) for n in range(5)]
-    (thread,) = Selector(**options).select([Submission("p", "CMV: Buses", body), *comments])
+    (thread,) = Selector(Request(**options)).select(
+        [Submission("p", "CMV: Buses", body), *comments]
+    )
     return thread
 
 
@@ -151,7 +154,9 @@ def test_an_edit_inside_the_view_takes_only_itself(body, view):
 def test_a_post_whose_view_would_be_cut_is_dropped_and_counted(body):
     selector = Selector()
     assert not selector.select([Submission("p", "CMV: Buses", body)])
-    assert selector.posts.dropped == {"its view cannot be told from its edits": 1}
+    assert {rule: count for rule, count in selector.posts.dropped.items() if count} == {
+        "its view cannot be told from its edits": 1
+    }
 
 
 def test_long_edits_below_a_whole_view_do_not_drop_it():

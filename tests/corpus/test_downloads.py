@@ -8,7 +8,6 @@ from tests.corpus.delta_threads import REFUSED, answer, won_thread
 from tests.corpus.services import MAY, START, FakeArchive, FakeReddit
 from tests.support import Recorder, comment, gather, loopback, texts, thread, write_lines
 from tom_cmv.corpus.gather import gather_download
-from tom_cmv.corpus.journal import Journal
 from tom_cmv.corpus.request import Request
 from tom_cmv.corpus.sources.archive import Archive
 from tom_cmv.corpus.sources.reddit import Reddit
@@ -50,8 +49,9 @@ def reddit(monkeypatch, tmp_path):
 def fetch(source="archive", reporter=None, pace=QUICK, ids=None, **window):
     request = Request(source=source, window=Window(**window), ids=ids).checked()
     reporter = reporter or Recorder()
-    service = (Archive if source == "archive" else Reddit)(reporter, pace)
-    return gather_download(request, service, Journal(request), reporter)
+    service = (Archive if source == "archive" else Reddit)(request, reporter)
+    service.pace = pace
+    return gather_download(service)
 
 
 def ids(gathered):
@@ -229,7 +229,7 @@ def test_reddit_refusing_names_the_credentials(reddit, monkeypatch, status):
 def test_reddit_without_credentials(reddit, tmp_path):
     (tmp_path / "praw.ini").unlink()
     with pytest.raises(click.ClickException, match="praw_client_id"):
-        Reddit(Recorder())
+        Reddit(Request(), Recorder())
 
 
 @pytest.mark.parametrize("source", ["archive", "reddit"])
@@ -237,7 +237,7 @@ def test_a_rebuild_keeps_the_ranking_and_says_what_has_gone_or_changed(request, 
     service = request.getfixturevalue(source)
     service.threads[0]["comments"].append(comment("p000", 6))
     original = fetch(source)
-    (tmp_path / "ids.txt").write_text("".join(original.id_lines()))
+    (tmp_path / "ids.txt").write_text("".join(original.id_lines))
 
     service.threads[1]["comments"][0]["score"] = -5
     same = fetch(source, ids=tmp_path / "ids.txt")
@@ -311,7 +311,7 @@ def test_a_download_gives_a_files_pairs_and_so_does_its_id_list(request, tmp_pat
     from_file = gather(write_lines(tmp_path / "all", service.threads))
     assert [pair.post_id for pair in gathered.pairs] == ["p1"]
     assert list(gathered.pairs) == list(from_file.pairs)
-    (tmp_path / "ids.txt").write_text("".join(gathered.id_lines()))
+    (tmp_path / "ids.txt").write_text("".join(gathered.id_lines))
     assert list(fetch(source, ids=tmp_path / "ids.txt").pairs) == list(from_file.pairs)
 
 

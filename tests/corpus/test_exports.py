@@ -93,7 +93,7 @@ def test_comments_numbered_by_their_place_in_the_thread(tmp_path):
     paths = write_csv(tmp_path / "a", grid(posts)), write_csv(tmp_path / "b", grid(comments))
     gathered = gather(*paths, reporter=(reporter := Recorder()))
     assert texts(gathered.threads) == EXPECTED and not reporter.notices
-    (tmp_path / "ids.txt").write_text("".join(gathered.id_lines()), "utf-8")
+    (tmp_path / "ids.txt").write_text("".join(gathered.id_lines), "utf-8")
     rebuilt = gather(*paths, ids=tmp_path / "ids.txt")
     assert texts(rebuilt.threads) == EXPECTED and not rebuilt.provenance.changes.changed
 

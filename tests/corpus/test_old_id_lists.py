@@ -30,7 +30,7 @@ def test_text_that_has_changed_is_still_named(tmp_path):
 
 
 def test_a_new_list_states_its_rules_and_one_of_newer_rules_is_refused(tmp_path):
-    lines, path = "".join(gather(STORED / "threads.jsonl").id_lines()), tmp_path / "ids.txt"
+    lines, path = "".join(gather(STORED / "threads.jsonl").id_lines), tmp_path / "ids.txt"
     path.write_text(lines, "utf-8")
     rebuilt = gather(STORED / "threads.jsonl", ids=path, reporter=(reporter := Recorder()))
     assert not rebuilt.provenance.changes.changed and not reporter.notices
@@ -43,7 +43,7 @@ def test_a_list_of_the_second_rules_gives_the_same_corpus():
     stored, reporter = STORED.with_name("format-2"), Recorder()
     listed = stored / "corpus" / "ids.txt"
     rebuilt = gather(stored / "threads.jsonl", ids=listed, reporter=reporter)
-    assert "".join(rebuilt.id_lines()).splitlines()[1:] == listed.read_text().splitlines()[1:]
+    assert "".join(rebuilt.id_lines).splitlines()[1:] == listed.read_text().splitlines()[1:]
     assert rebuilt.pairs and not reporter.notices
 
 

@@ -6,7 +6,7 @@ import click
 import pytest
 
 from tom_cmv.corpus.locate import open_corpus
-from tom_cmv.states.adapter import ADAPTERS
+from tom_cmv.states.classifier import ADAPTERS
 from tom_cmv.states.phrases import STOP_WORDS
 from tom_cmv.states.reader import StateReader
 

@@ -10,7 +10,7 @@ import pytest
 from tests.corpus.formats import write_csv, write_parquet, write_xlsx
 from tom_cmv.tabular.containers import refusing_broken, streams_in
 from tom_cmv.tabular.damage import FileHealth
-from tom_cmv.tabular.reader import Table, contents_of
+from tom_cmv.tabular.reader import TableRows, contents_of
 
 ROWS = [["id", "text"], ["a", "naïve, £5; “so”"], ["b", 'Two lines:\n{"id": "c"}']]
 RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
@@ -25,7 +25,7 @@ def read(data, health=None, name="file"):
     with refusing_broken(name):
         return [
             [list(row) for _, row in content.rows]
-            if isinstance(content, Table)
+            if isinstance(content, TableRows)
             else [value for _, value in content.values]
             for stream in streams_in(name, io.BytesIO(data))
             for content in contents_of(stream, count_known, health or FileHealth("file"))

@@ -3,12 +3,13 @@
 import shlex
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import click
 
 from tom_cmv.cli.printing import print_drops
 from tom_cmv.corpus.build import build_corpus
-from tom_cmv.corpus.diagnosis import NoPostsError
+from tom_cmv.corpus.gather import NoPostsError
 from tom_cmv.corpus.hub import check_push, push_corpus
 from tom_cmv.corpus.locate import default_corpus_folder
 from tom_cmv.corpus.request import Request
@@ -53,21 +54,16 @@ def _seconds(context: click.Context, option: click.Parameter, typed: str | None)
 @click.option("--push-to-hub", metavar="OWNER/NAME", help="Also push it, as a private dataset.")
 @click.option("--public", is_flag=True, help="Make the pushed dataset public.")
 def build(
-    files: tuple[Path, ...],
     out: Path | None,
-    source: str | None,
     after: int | None,
     before: int | None,
     limit: int | None,
-    ids: Path | None,
-    exclude: tuple[str, ...],
-    strip_quotes: bool,
-    order_is_ranking: bool,
     no_states: bool,
     emotion_model: str | None,
     intent_model: str | None,
     push_to_hub: str | None,
     public: bool,
+    **request_fields: Any,
 ) -> None:
     """Build a corpus of posts and pairs from a download, from files or from another corpus.
 
@@ -87,9 +83,7 @@ def build(
         raise TomCmvError("--no-states runs no classifier. Drop it, or the classifier you named.")
     if push_to_hub:
         check_push(push_to_hub, public)
-    request = Request(
-        files, source, Window(after, before, limit), ids, strip_quotes, order_is_ranking, exclude
-    )
+    request = Request(window=Window(after, before, limit), **request_fields)
     reader = None if no_states else StateReader(emotion_model, intent_model)
     folder = out or default_corpus_folder()
     try:
@@ -99,7 +93,7 @@ def build(
         print_drops(error.provenance)
         raise
     except KeyboardInterrupt:
-        resume = "" if files else " Run the same command to resume."
+        resume = "" if request.files else " Run the same command to resume."
         raise TomCmvError(f"Stopped; no corpus was written.{resume}") from None
 
     print_drops(manifest)

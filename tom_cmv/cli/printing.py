@@ -29,7 +29,7 @@ def print_drops(provenance: Provenance) -> None:
     if provenance.damaged_lines:
         console().print(f"Damaged lines skipped: {provenance.damaged_lines:,}")
     if provenance.changes:
-        console().print(printable(_described(provenance.changes)), soft_wrap=True)
+        console().print(printable(_changes_in_words(provenance.changes)), soft_wrap=True)
 
 
 def _print_tallies(columns: dict[str, Tally]) -> None:
@@ -44,7 +44,7 @@ def _print_tallies(columns: dict[str, Tally]) -> None:
     console().print(table)
 
 
-def _described(changes: Changes) -> str:
+def _changes_in_words(changes: Changes) -> str:
     kinds = {"Gone": changes.gone, "Changed": changes.changed, "Posts lost": changes.posts_lost}
     lines = [
         f"{kind} since the id list was made: {len(ids):,} ({', '.join(ids[:IDS_SHOWN])}"

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from tom_cmv.corpus.diagnosis import NoPostsError
-from tom_cmv.corpus.gather import gather_download, gather_files, service_for
-from tom_cmv.corpus.journal import Journal
+from tom_cmv.corpus.gather import NoPostsError, gather_download, gather_files
 from tom_cmv.corpus.labelling import store_with_states
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.corpus.manifest import Manifest, this_version
 from tom_cmv.corpus.narrowing import marks_of, narrowed
 from tom_cmv.corpus.request import Request
+from tom_cmv.corpus.sources.archive import Archive
+from tom_cmv.corpus.sources.reddit import Reddit
 from tom_cmv.corpus.store import check_destination, write_corpus
 from tom_cmv.corpus.window import Window
 from tom_cmv.states.reader import StateReader
@@ -25,23 +25,21 @@ def build_corpus(
     if request.corpus:
         return _from_corpus(request, excluded, reader, out, reporter)
     if request.files:
-        contents = narrowed(gather_files(request, reporter).contents(), excluded, Window())
+        contents = narrowed(gather_files(request, reporter), excluded, Window())
         return store_with_states(contents, reader, out, reporter)
 
-    service = service_for(request, reporter)
+    service = (Reddit if request.source == "reddit" else Archive)(request, reporter)
     if reader:
         reader.load()  # A missing classifier should show before a long download.
-    journal = Journal((request.source, request.window, request.ids))
-    if journal.is_resumed:
+    if service.steps.is_resumed:
         reporter.notice("Resuming the download that this command began earlier.")
     try:
-        gathered = gather_download(request, service, journal, reporter)
+        contents = narrowed(gather_download(service), excluded, Window())
     except NoPostsError:
-        journal.discard()
+        service.steps.discard()
         raise
-    contents = narrowed(gathered.contents(), excluded, Window())
     manifest = store_with_states(contents, reader, out, reporter)
-    journal.discard()
+    service.steps.discard()
     return manifest
 
 

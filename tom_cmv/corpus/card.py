@@ -1,27 +1,22 @@
 """The dataset card of a corpus folder."""
 
-from typing import NamedTuple
+import hashlib
+from pathlib import Path
 
 from tom_cmv.corpus.manifest import Manifest
 
 CARD_MARK = "A corpus for the tom-cmv benchmark"
 
 
-class Config(NamedTuple):
-    """A table, under the name by which `load_dataset` opens it."""
-
-    name: str
-    path: str
-    sha256: str
-
-
-def dataset_card(manifest: Manifest, configs: list[Config]) -> str:
+def dataset_card(manifest: Manifest, folder: Path, configs: dict[str, str]) -> str:
+    """`configs` gives each table's file, under the name by which `load_dataset` opens it."""
     # `load_dataset` serves its cached rows until this block changes, so it holds the files' hashes.
-    block = "".join(
-        f"- config_name: {config.name}\n  description: SHA-256 {config.sha256}\n"
-        f"  data_files:\n  - split: test\n    path: {config.path}\n"
-        for config in configs
-    )
+    block = ""
+    for name, path in configs.items():
+        with (folder / path).open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        block += f"- config_name: {name}\n  description: SHA-256 {sha256}\n"
+        block += f"  data_files:\n  - split: test\n    path: {path}\n"
     states = (
         "Each row has the poster's mental states, which are model-labelled."
         if manifest.has_states

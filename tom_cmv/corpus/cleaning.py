@@ -2,9 +2,11 @@
 
 import html
 import re
+from typing import NamedTuple
 
-from tom_cmv.corpus.edits import without_edits
-from tom_cmv.corpus.layout import trimmed
+from markdown_it import MarkdownIt
+
+from tom_cmv.corpus.edits import trimmed, without_edits
 from tom_cmv.support.text import well_formed
 
 # The semicolon is required, because html.unescape alone would change "&copy=1" in a link.
@@ -29,6 +31,7 @@ _TEMPLATE_INSTRUCTIONS = re.compile(
 )
 # A quoted line keeps its label, which shows that it quotes one of the poster's edits.
 _EDIT_IN_A_SENTENCE = re.compile(r"^(?![ \t]*>)(.*?) [*_]*E(?:dit|DIT) ?\d?[*_]*:.*", re.M)
+_MARKDOWN = MarkdownIt("commonmark", {"html": False})
 
 
 def plain_text(text: str) -> str:
@@ -75,3 +78,26 @@ def without_quotations(reply: str) -> str:
     # As in Markdown, a quotation runs on to the next blank line; ">!" opens a spoiler.
     unquoted = re.sub(r"^ {0,3}>(?!!).*(?:\n[ \t]*\S.*)*\n*", "", reply, flags=re.M)
     return unquoted.strip()
+
+
+class Passages(NamedTuple):
+    """Paragraphs without their markup. Code is in neither list."""
+
+    said: list[str]
+    quoted: list[str]
+
+
+def passages_of(text: str) -> Passages:
+    """Parts what a comment says from what it quotes, as Markdown shows them."""
+    passages, depth = Passages([], []), 0
+    for block in _MARKDOWN.parse(text):
+        if block.tag == "blockquote":
+            depth += block.nesting
+        elif block.children:
+            parts = (
+                "\n" if part.tag == "br" else part.content
+                for part in block.children
+                if part.tag != "code"
+            )
+            (passages.quoted if depth else passages.said).append("".join(parts))
+    return passages

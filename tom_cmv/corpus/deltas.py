@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tom_cmv.corpus.cleaning import plain_text
-from tom_cmv.corpus.quotations import passages_of
+from tom_cmv.corpus.cleaning import passages_of, plain_text
 from tom_cmv.corpus.records import Comment, Submission
 from tom_cmv.corpus.rules import is_before, is_by_poster, is_gone, is_nobody
 

@@ -11,8 +11,6 @@ An edit opens with a label, such as "Edit 2:". Where it ends depends on how it i
 import re
 from itertools import islice
 
-from tom_cmv.corpus.layout import SEPARATOR, paragraphs_of, trimmed
-
 SHORTEST_POST = 500  # The subreddit asks for this many characters.
 _LONGEST_HEADING = 100  # characters
 _MAX_OPENING_EDITS = 20
@@ -61,6 +59,7 @@ _EMPHASISED_PARAGRAPH = re.compile(r"(\*{1,3}|_{1,3})(?:(?!\1).)+(?<!:)\1\s*")
 _TO_LINE_END = re.compile(
     rf"(?<=[.!?)~\"”])[ \t]{{1,3}}[*_(\[]{{0,3}}(?:edit|update){_COUNT}[*_\])]{{0,3}}:.*", _FLAGS
 )
+_SEPARATOR = re.compile(r"^[ \t]*(?:[-_*=~—–\\][ \t]*)+$", re.M)
 
 
 def without_edits(body: str) -> str:
@@ -70,7 +69,7 @@ def without_edits(body: str) -> str:
         return body
     top, rest = _split_opening(body)
     rest = _IN_EMPHASIS.sub("", _IN_BRACKETS.sub("", rest))
-    rest = "".join(part for part in paragraphs_of(rest) if not _is_closed_edit(part))
+    rest = "".join(part for part in _paragraphs_of(rest) if not _is_closed_edit(part))
     label = _OPENS_LINE.search(rest)
     middle, bottom = (rest[: label.start()], rest[label.start() :]) if label else (rest, "")
     view = trimmed(_TO_LINE_END.sub("", middle))
@@ -83,18 +82,18 @@ def without_edits(body: str) -> str:
 
 
 def _unlabelled_length(text: str) -> int:
-    return sum(len(part) for part in paragraphs_of(text) if not _OPENS_LINE.match(part))
+    return sum(len(part) for part in _paragraphs_of(text) if not _OPENS_LINE.match(part))
 
 
 def _split_opening(body: str) -> tuple[str, str]:
     """The edits at the top of a post, and the rest."""
     if not opens_with_edit(body):
         return "", body
-    for line in islice(SEPARATOR.finditer(body), _MAX_OPENING_EDITS):
+    for line in islice(_SEPARATOR.finditer(body), _MAX_OPENING_EDITS):
         below = trimmed(body[line.end() :])
         if below and not opens_with_edit(below):
             return body[: line.start()], below
-    paragraphs, start = paragraphs_of(body), 0
+    paragraphs, start = _paragraphs_of(body), 0
     while start < len(paragraphs) and opens_with_edit(paragraphs[start]):
         label_is_alone = not re.search(r"[^\W_]", _OPENS_LINE.sub("", paragraphs[start], 1))
         start += 2 if label_is_alone else 1
@@ -115,3 +114,15 @@ def _is_closed_edit(paragraph: str) -> bool:
         and _OPENS_LINE.match(paragraph) is not None
         and _EMPHASISED_PARAGRAPH.fullmatch(paragraph) is not None
     )
+
+
+def _paragraphs_of(text: str) -> list[str]:
+    """Each keeps the blank lines after it, so that joining them gives the text back."""
+    return re.split(r"(?<=\n\n)(?!\n)", text)
+
+
+def trimmed(text: str) -> str:
+    """Removes the blank and separator lines that a cut leaves at either end."""
+    lines = text.split("\n")
+    kept = [i for i, line in enumerate(lines) if line.strip() and not _SEPARATOR.match(line)]
+    return "\n".join(lines[kept[0] : kept[-1] + 1]).strip() if kept else ""

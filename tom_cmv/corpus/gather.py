@@ -1,43 +1,23 @@
 """The first half of a build: from a request to threads and pairs. No classifier is needed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 
-from tom_cmv.corpus.diagnosis import NoPostsError
-from tom_cmv.corpus.id_list import IdList, id_lines, read_id_list
-from tom_cmv.corpus.journal import Journal
-from tom_cmv.corpus.manifest import Provenance, Tally
-from tom_cmv.corpus.rebuild import Rebuild
-from tom_cmv.corpus.records import SUBREDDIT, Record, SelectedPair, SelectedThread
+from tom_cmv.corpus.id_list import IdList, Rebuild, id_lines, read_id_list
+from tom_cmv.corpus.manifest import Provenance
+from tom_cmv.corpus.records import SUBREDDIT, Record
 from tom_cmv.corpus.request import Request
-from tom_cmv.corpus.rules import RULES_VERSION, CommentRule, PairRule, PostRule
-from tom_cmv.corpus.selection import Count, Selector
-from tom_cmv.corpus.sources.archive import Archive
-from tom_cmv.corpus.sources.download import Service, download, download_listed
+from tom_cmv.corpus.rules import RULES_VERSION, CommentRule, PostRule
+from tom_cmv.corpus.selection import Selector
 from tom_cmv.corpus.sources.files import read_files
-from tom_cmv.corpus.sources.reddit import Reddit
-from tom_cmv.corpus.spool import Spool
+from tom_cmv.corpus.sources.service import Service
 from tom_cmv.corpus.store import Contents
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 from tom_cmv.tabular.damage import Damage
 
 
-@dataclass(frozen=True)
-class Gathered:
-    threads: Spool[SelectedThread]
-    pairs: Spool[SelectedPair]
-    provenance: Provenance
-
-    def id_lines(self) -> Iterable[str]:
-        return id_lines(self.threads, self.pairs, self.provenance)
-
-    def contents(self) -> Contents:
-        return Contents(self.threads, self.pairs, self.provenance, self.id_lines())
-
-
-def gather_files(request: Request, reporter: Reporter) -> Gathered:
+def gather_files(request: Request, reporter: Reporter) -> Contents:
     listed, damage = _id_list(request), Damage()
     needs_scores = not (listed and listed.header)
     records = read_files(request.files, damage, reporter, request.order_is_ranking, needs_scores)
@@ -45,18 +25,10 @@ def gather_files(request: Request, reporter: Reporter) -> Gathered:
     return select_threads(records, source, request, reporter, listed, damage)
 
 
-def gather_download(
-    request: Request, service: Service, journal: Journal, reporter: Reporter
-) -> Gathered:
-    if listed := _id_list(request):
-        records = download_listed(service, listed, journal, reporter)
-    else:
-        records = download(service, request.window, journal, reporter)
-    return select_threads(records, service.name, request, reporter, listed)
-
-
-def service_for(request: Request, reporter: Reporter) -> Service:
-    return Reddit(reporter) if request.source == "reddit" else Archive(reporter)
+def gather_download(service: Service) -> Contents:
+    listed = _id_list(service.request)
+    records = service.records_named(listed.names) if listed else service.records_in_window()
+    return select_threads(records, service.name, service.request, service.reporter, listed)
 
 
 def select_threads(
@@ -66,18 +38,13 @@ def select_threads(
     reporter: Reporter,
     listed: IdList | None = None,
     damage: Damage | None = None,
-) -> Gathered:
+) -> Contents:
     header, rebuild = listed and listed.header, listed and Rebuild(listed)
     if header:
         request = replace(
             request, strip_quotes=header.strip_quotes, order_is_ranking=header.order_is_ranking
         )
-    selector = Selector(
-        request.window,
-        request.strip_quotes,
-        needs_scores=not request.order_is_ranking,
-        checks_votes=not header,
-    )
+    selector = Selector(request, checks_votes=not header)
     threads = selector.select(rebuild.narrow(records) if rebuild else records)
     provenance = Provenance(
         source=source,
@@ -87,9 +54,9 @@ def select_threads(
             "strip_quotes": request.strip_quotes,
             "order_is_ranking": request.order_is_ranking,
         },
-        posts=_tally(selector.posts, PostRule),
-        comments=_tally(selector.comments, CommentRule),
-        pairs=_tally(selector.pairs, PairRule),
+        posts=selector.posts,
+        comments=selector.comments,
+        pairs=selector.pairs,
         damaged_lines=damage.count if damage else 0,
         changes=rebuild.changes(thread.id for thread in threads) if rebuild else None,
     )
@@ -108,7 +75,8 @@ def select_threads(
         )
     if SUBREDDIT not in selector.subreddits and (others := sorted(selector.subreddits - {""})):
         reporter.notice(f"These threads are from r/{others[0]}, not from r/{SUBREDDIT}.")
-    return Gathered(threads, selector.kept_pairs, provenance)
+    pairs = selector.kept_pairs
+    return Contents(threads, pairs, provenance, id_lines(threads, pairs, provenance))
 
 
 def _id_list(request: Request) -> IdList | None:
@@ -118,5 +86,59 @@ def _id_list(request: Request) -> IdList | None:
     return listed
 
 
-def _tally(count: Count, rules: type[StrEnum]) -> Tally:
-    return Tally(read=count.read, dropped={rule.value: count.dropped[rule] for rule in rules})
+class NoPostsError(TomCmvError):
+    """Says why a source made no corpus, and what would help."""
+
+    def __init__(self, provenance: Provenance) -> None:
+        super().__init__(f"No corpus was written. {_why(provenance)}")
+        self.provenance = provenance
+
+
+def _why(provenance: Provenance) -> str:
+    posts, comments = provenance.posts, provenance.comments
+    if not posts.read and (pairs := provenance.pairs) and pairs.read:
+        rule = max(pairs.dropped, key=lambda name: pairs.dropped[name])
+        return (
+            f"No pair is left: {pairs.dropped[rule]:,} of {pairs.read:,} were dropped as: {rule}. "
+            "Give more pairs, and check any dates or ids that you gave."
+        )
+    if not posts.read and not comments.read:
+        return "No posts were found in the source. Check the files, dates or ids that you gave."
+    if not posts.read:
+        return (
+            f"The build found {comments.read:,} comments but no post bodies. Add the file that "
+            "holds the posts, with their id, title and body."
+        )
+
+    rule = max(
+        posts.dropped, key=lambda name: 0 if name == PostRule.DUPLICATE else posts.dropped[name]
+    )
+    share = f"{posts.dropped[rule]:,} of {posts.read:,} posts"
+    if rule == PostRule.WINDOW:
+        return f"{share} are undated or outside the dates. Widen or drop --after and --before."
+    if rule == PostRule.UNSETTLED:
+        return (
+            f"In {share} the votes are not in yet: the replies' scores are hidden, never above 1, "
+            "or were read within a day. Fetch the threads again later, or choose other dates."
+        )
+    if rule == PostRule.NOT_REVISITED:
+        return (
+            f"{share} were archived when new and never visited again, so removals are not marked. "
+            "Choose other dates with --after and --before."
+        )
+    if not comments.read and rule == PostRule.FEW_REPLIES:
+        return (
+            "The build found posts but no comments. Add the file that holds them. Inside a post's "
+            'JSON, they must be under "comments", "replies" or "children", each with a "body".'
+        )
+    if comments.read and comments.dropped[CommentRule.NO_POST] == comments.read:
+        return (
+            "None of the comments belongs to any of the posts, going by their ids. Give files of "
+            "the same threads, in which each comment's link_id is its post's id."
+        )
+    if rule == PostRule.FEW_REPLIES:
+        return (
+            f"{share} have fewer than five usable replies: top-level, scored above 0, not deleted, "
+            "and not by the poster, a bot or a moderator. Give whole threads, or more of them."
+        )
+    return f"{share} were dropped as: {rule}. Give threads whose posts still have their text."

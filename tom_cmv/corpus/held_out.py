@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from tom_cmv.corpus.records import NO_STATES
 from tom_cmv.states.reader import MentalStates
 
 STATES_FILE = Path(__file__).with_name("held_out_states.jsonl")
@@ -26,14 +27,10 @@ class HeldOutPost(BaseModel):
 
     def states(self, title: str, body: str) -> MentalStates:
         text = whole_text(title, body)
-        return MentalStates(
-            sentiment=self.sentiment,
-            title_emotion=self.title_emotion,
-            body_emotion=self.body_emotion,
-            emotion_phrases=[text[start:end] for start, end in self.emotion_phrases],
-            intent=self.intent,
-            intent_phrases=[text[start:end] for start, end in self.intent_phrases],
-        )
+        columns = self.model_dump(include=set(NO_STATES))
+        for name in ("emotion_phrases", "intent_phrases"):
+            columns[name] = [text[start:end] for start, end in columns[name]]
+        return MentalStates(**columns)
 
 
 @functools.cache

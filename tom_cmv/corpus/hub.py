@@ -1,12 +1,10 @@
 """Pushes a corpus folder to the Hugging Face Hub."""
 
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from tom_cmv.corpus.store import CARD_FILE, DATA_FILE, IDS_FILE, MANIFEST_FILE, PAIRS_FILE
-from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, failing_as
 
 
 def check_push(repository: str, public: bool) -> None:
@@ -18,7 +16,7 @@ def check_push(repository: str, public: bool) -> None:
         raise TomCmvError(f"{repository} is not a Hub id. Give --push-to-hub as OWNER/NAME.")
     if not get_token():
         raise TomCmvError("--push-to-hub needs a Hugging Face token. Run `hf auth login`.")
-    with _failing_as(f"Cannot push to {repository}", "Check the name and your token."):
+    with failing_as(f"Cannot push to {repository}", "Check the name and your token.", Exception):
         HfApi().whoami()
         try:
             existing = HfApi().dataset_info(repository)
@@ -35,9 +33,9 @@ def push_corpus(folder: Path, repository: str, public: bool) -> None:
 
     check_push(repository, public)
     again = ["tom-cmv", "build", str(folder), "--out", str(folder), "--no-states"]
-    again += ["--push-to-hub", repository, *["--public"] * public]
+    again += ["--push-to-hub", repository, *(["--public"] if public else [])]
     retry = f"The corpus is saved. To push it: {shlex.join(again)}"
-    with _failing_as(f"The push to {repository} failed", retry):
+    with failing_as(f"The push to {repository} failed", retry, Exception):
         HfApi().create_repo(repository, repo_type="dataset", private=not public, exist_ok=True)
         changes: list[CommitOperationAdd | CommitOperationDelete] = [
             CommitOperationAdd(name, folder / name)
@@ -50,11 +48,3 @@ def push_corpus(folder: Path, repository: str, public: bool) -> None:
         HfApi().create_commit(
             repository, changes, commit_message="Upload the corpus", repo_type="dataset"
         )
-
-
-@contextmanager
-def _failing_as(problem: str, fix: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise TomCmvError(f"{problem} ({first_line(error)}). {fix}") from error

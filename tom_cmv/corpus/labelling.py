@@ -2,24 +2,20 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from tom_cmv.corpus.held_out import held_out_posts, post_digest
 from tom_cmv.corpus.manifest import Manifest
-from tom_cmv.corpus.records import Pair, Post, SelectedPair, Thread
+from tom_cmv.corpus.records import Columns, SelectedPair, Thread
 from tom_cmv.corpus.store import Contents, write_corpus
-from tom_cmv.states.reader import MentalStates, StateReader
+from tom_cmv.states.reader import StateReader
 from tom_cmv.support.cache import DiskCache
 from tom_cmv.support.progress import Reporter, rounded_time
 
 POSTS_AT_ONCE = 16
 SECONDS_A_POST = 2.4  # This is the pace on two CPU cores, from docs/performance.md.
-NO_STATES = vars(MentalStates("", "", "", [], "", []))
 
-Columns = dict[str, Any]
 Text = tuple[str, str]  # This is a post's title and body.
 
 
@@ -31,13 +27,8 @@ def store_with_states(
     name: str | None = None,
 ) -> Manifest:
     """With no reader the states are empty."""
-    threads, pairs = contents.threads, contents.pairs
-    states = _states_by_id(threads, pairs, reader, reporter) if reader else {}
-    labelled = contents._replace(
-        threads=(Post(**_columns(t, Thread) | states.get(t.id, NO_STATES)) for t in threads),
-        pairs=(Pair(**_columns(p, SelectedPair) | states.get(p.post_id, NO_STATES)) for p in pairs),
-    )
-    return write_corpus(out, labelled, reader.classifiers if reader else {}, name)
+    states = _states_by_id(contents, reader, reporter) if reader else {}
+    return write_corpus(out, contents, reader.classifiers if reader else {}, name, states)
 
 
 def labelling_time(posts: int) -> str:
@@ -60,12 +51,10 @@ def posts_in(
 
 
 def _states_by_id(
-    threads: Iterable[Thread],
-    pairs: Iterable[SelectedPair],
-    reader: StateReader,
-    reporter: Reporter,
+    contents: Contents, reader: StateReader, reporter: Reporter
 ) -> dict[str, Columns]:
     """Only posts that are neither shipped nor cached are classified."""
+    threads, pairs = contents.threads, contents.pairs
     cache = DiskCache("states", reader.identity)
     by_id: dict[str, Columns] = {}
     total = 0
@@ -86,7 +75,3 @@ def _states_by_id(
             cache.put(batch[post_id], json.dumps(vars(states)).encode())
         reporter.progress("Mental states", len(by_id), total)
     return by_id
-
-
-def _columns(row: object, kind: type[Thread | SelectedPair]) -> Columns:
-    return {column.name: getattr(row, column.name) for column in fields(kind)}

@@ -16,7 +16,7 @@ from tom_cmv.corpus.store import (
     is_corpus,
     read_corpus,
 )
-from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.notices import notify_once
 from tom_cmv.support.offline import is_offline
 from tom_cmv.support.paths import could_be_hub_id, data_folder, user_path
@@ -60,15 +60,11 @@ def _download(hub_id: str, path: Path) -> Path:
 
     repository, _, revision = hub_id.partition("@")
     fetch = partial(hf_hub_download, repository, repo_type="dataset", local_files_only=is_offline())
-    try:
+    problem = f"There is no folder {path}, and no corpus {hub_id} could be had from the Hub"
+    with failing_as(problem, "Check the name; for a private one, run `hf auth login`.", Exception):
         folder = Path(fetch(MANIFEST_FILE, revision=revision or None)).parent
         # The folder is named after the commit, so all files come from the same one.
         fetch(DATA_FILE, revision=folder.name)
         if json.loads((folder / MANIFEST_FILE).read_bytes()).get("pairs_hash"):
             fetch(PAIRS_FILE, revision=folder.name)
-    except Exception as error:
-        raise TomCmvError(
-            f"There is no folder {path}, and no corpus {hub_id} could be had from the Hub "
-            f"({first_line(error)}). Check the name; for a private one, run `hf auth login`."
-        ) from error
     return folder

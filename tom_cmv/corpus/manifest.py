@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pydantic import BaseModel
 
 from tom_cmv.corpus.migrations import CORPUS_FORMAT
-from tom_cmv.corpus.records import Pair, Post
+from tom_cmv.corpus.records import NO_STATES, Columns
 
 FORMAT_NAME = "tom-cmv corpus"
 PLACEBO_BY_TABLE = "placebo_by_table"  # The named corpora have this rule, and so do their copies.
@@ -27,6 +27,9 @@ class Dates(BaseModel):
 class Tally(BaseModel):
     read: int
     dropped: dict[str, int]
+
+    def drop(self, rule: str, count: int = 1) -> None:
+        self.dropped[str(rule)] = self.dropped.get(rule, 0) + count
 
     @property
     def kept(self) -> int:
@@ -77,20 +80,10 @@ class Hashes:
     def __init__(self) -> None:
         self.text, self.states = hashlib.sha256(), hashlib.sha256()
 
-    def add(self, row: Post | Pair) -> None:
-        replies = row.references if isinstance(row, Post) else [row.winner, row.loser]
-        self.text.update(_line(row.id, row.title, row.body, replies))
-        self.states.update(
-            _line(
-                row.id,
-                row.sentiment,
-                row.title_emotion,
-                row.body_emotion,
-                row.emotion_phrases,
-                row.intent,
-                row.intent_phrases,
-            )
-        )
+    def add(self, row: Columns) -> None:
+        replies = row["references"] if "references" in row else [row["winner"], row["loser"]]
+        self.text.update(_line(row["id"], row["title"], row["body"], replies))
+        self.states.update(_line(row["id"], *map(row.get, NO_STATES)))
 
 
 def this_version() -> str:

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tom_cmv.corpus.gather import Gathered, gather_files, select_threads
+from tom_cmv.corpus.gather import gather_files, select_threads
 from tom_cmv.corpus.id_list import digest
-from tom_cmv.corpus.labelling import NO_STATES, store_with_states
+from tom_cmv.corpus.labelling import store_with_states
 from tom_cmv.corpus.manifest import PLACEBO_BY_TABLE, Hashes
 from tom_cmv.corpus.published import (
     PAIR_FILE,
@@ -23,12 +23,12 @@ from tom_cmv.corpus.published import (
     other_copies,
     wrong_bytes,
 )
-from tom_cmv.corpus.records import GivenPair, Pair
+from tom_cmv.corpus.records import GivenPair
 from tom_cmv.corpus.request import TEST_SET, TRAINING_SET, Request
 from tom_cmv.corpus.sources.winning_args import winning_args
-from tom_cmv.corpus.store import Corpus, TableName, read_corpus
+from tom_cmv.corpus.store import Contents, Corpus, TableName, read_corpus
 from tom_cmv.states.reader import StateReader
-from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, failing_as, first_line
 from tom_cmv.support.paths import data_folder
 from tom_cmv.support.progress import ProgressDisplay, Reporter
 
@@ -56,7 +56,7 @@ def _table(name: str, table: TableName, with_states: bool) -> Corpus:
     if not folder.exists():
         with ProgressDisplay() as display, _alone_in(home, display):
             if not folder.exists():  # Another process may have built it meanwhile.
-                contents = _gather(name, table, display).contents()
+                contents = _gather(name, table, display)
                 contents.provenance.rules[PLACEBO_BY_TABLE] = True
                 reader = StateReader() if with_states else None
                 store_with_states(contents, reader, folder, display, home.name)
@@ -71,7 +71,8 @@ def _table(name: str, table: TableName, with_states: bool) -> Corpus:
 
 @contextmanager
 def _alone_in(home: Path, reporter: Reporter) -> Iterator[None]:
-    try:
+    fix = "Free some space, or set TOM_CMV_HOME to another folder."
+    with failing_as(f"Cannot build {home.name} in {data_folder()}", fix):
         home.mkdir(parents=True, exist_ok=True)
         lock = FileLock(home / "lock")
         try:
@@ -83,14 +84,9 @@ def _alone_in(home: Path, reporter: Reporter) -> Iterator[None]:
             for left_by_a_kill in home.glob(".tom-cmv-*"):
                 shutil.rmtree(left_by_a_kill)
             yield
-    except OSError as error:
-        raise TomCmvError(
-            f"Cannot build {home.name} in {data_folder()} ({error.strerror or first_line(error)}). "
-            "Free some space, or set TOM_CMV_HOME to another folder."
-        ) from error
 
 
-def _gather(name: str, table: TableName, reporter: Reporter) -> Gathered:
+def _gather(name: str, table: TableName, reporter: Reporter) -> Contents:
     if (name, table) == (TEST_SET, "pairs"):
         return _test_pairs(reporter)
     checksum = fetch(THREADS_FILE, reporter)
@@ -104,19 +100,18 @@ def _gather(name: str, table: TableName, reporter: Reporter) -> Gathered:
     return select_threads(records, THREADS_FILE.name, Request(), reporter)
 
 
-def _test_pairs(reporter: Reporter) -> Gathered:
+def _test_pairs(reporter: Reporter) -> Contents:
     """The pair file is packed anew by some of those who keep it, so the pairs decide."""
     checksum = fetch(PAIR_FILE, reporter)
-    if checksum in other_copies():
-        return gather_files(Request((PAIR_FILE.path,)), reporter)
     try:
         gathered, hashes = gather_files(Request((PAIR_FILE.path,)), reporter), Hashes()
         for pair in gathered.pairs:
-            hashes.add(Pair(**vars(pair), **NO_STATES))
-        if gathered.threads or not hashes.text.hexdigest().startswith(TEST_PAIRS_HASH):
+            hashes.add(vars(pair))
+        is_standard = not gathered.threads and hashes.text.hexdigest().startswith(TEST_PAIRS_HASH)
+        if not is_standard and checksum not in other_copies():
             raise TomCmvError(f"This tom-cmv does not give the pairs of {TEST_SET}. Reinstall it.")
     except TomCmvError as error:
-        if checksum == PAIR_FILE.checksum:
+        if checksum in (PAIR_FILE.checksum, *other_copies()):
             raise
         raise wrong_bytes(PAIR_FILE, checksum) from error
     return gathered
@@ -126,10 +121,9 @@ def _joined(posts: Corpus, pairs: Corpus) -> Corpus:
     windows = posts.manifest.window, pairs.manifest.window
     dates = sorted(filter(None, (date for w in windows for date in (w.first_post, w.last_post))))
     changes = {
-        **{
-            key: getattr(pairs.manifest, key)
-            for key in ("pairs", "pairs_hash", "pairs_states_hash")
-        },
+        "pairs": pairs.manifest.pairs,
+        "pairs_hash": pairs.manifest.pairs_hash,
+        "pairs_states_hash": pairs.manifest.pairs_states_hash,
         "source": ", ".join(dict.fromkeys((posts.manifest.source, pairs.manifest.source))),
         "window": windows[0].model_copy(update={"first_post": dates[0], "last_post": dates[-1]}),
     }

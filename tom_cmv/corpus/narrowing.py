@@ -1,14 +1,11 @@
 """Leaves posts out of both tables: those of another corpus, and those outside some dates."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import chain
 
 from tom_cmv.corpus.held_out import held_out_posts, post_digest
 from tom_cmv.corpus.id_list import without_posts
 from tom_cmv.corpus.labelling import posts_in
 from tom_cmv.corpus.locate import open_corpus
-from tom_cmv.corpus.manifest import Tally
 from tom_cmv.corpus.named import shown_name
 from tom_cmv.corpus.request import TEST_SET
 from tom_cmv.corpus.rules import CommentRule, PostRule
@@ -50,30 +47,22 @@ def narrowed(contents: Contents, excluded: Collection[str], window: Window) -> C
             "Give other threads, other dates or another --exclude."
         )
 
-    shown = [EXCLUDED] if excluded else []
-    replies = sum(len(t.references + t.extra_replies) for t in threads if t.id in rules)
+    provenance = provenance.model_copy(deep=True)
     asked = window.as_dates().model_dump(include={"after", "before"}, exclude_none=True)
-    provenance = provenance.model_copy(
-        update={
-            "posts": _less(provenance.posts, shown, Counter(rules.get(t.id) for t in threads)),
-            "comments": _less(
-                provenance.comments, [], Counter({CommentRule.POST_DROPPED: replies})
-            ),
-            "pairs": provenance.pairs
-            and _less(provenance.pairs, shown, Counter(rules.get(p.post_id) for p in pairs)),
-            "window": provenance.window.model_copy(update=asked),
-        }
-    )
+    provenance.window = provenance.window.model_copy(update=asked)
+    if excluded:  # Its row is shown even if it dropped nothing.
+        for tally in filter(None, (provenance.posts, provenance.pairs)):
+            tally.drop(EXCLUDED, 0)
+    for thread in (thread for thread in threads if thread.id in rules):
+        provenance.posts.drop(rules[thread.id])
+        replies = thread.references + thread.extra_replies
+        provenance.comments.drop(CommentRule.POST_DROPPED, len(replies))
+    for pair in pairs:
+        if provenance.pairs and pair.post_id in rules:
+            provenance.pairs.drop(rules[pair.post_id])
     return Contents(
         Spool((thread.id, thread) for thread in threads if thread.id not in rules),
         Spool((pair.id, pair) for pair in pairs if pair.post_id not in rules),
         provenance,
         without_posts(contents.id_lines, rules, provenance),
     )
-
-
-def _less(tally: Tally, shown: Sequence[str], dropped: Counter[str | None]) -> Tally:
-    """The rules in `shown` get a row even if they dropped nothing."""
-    rules = dict.fromkeys(chain(tally.dropped, shown, filter(None, dropped)))
-    counts = {rule: tally.dropped.get(rule, 0) + dropped[rule] for rule in rules}
-    return Tally(read=tally.read, dropped=counts)

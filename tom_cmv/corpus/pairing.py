@@ -1,11 +1,12 @@
 """Matches the replies that won a post's deltas with replies that did not."""
 
+import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import partial
 
-from tom_cmv.corpus import cleaning
+from tom_cmv.corpus.cleaning import clean_paired_reply, clean_text, passages_of, without_boilerplate
 from tom_cmv.corpus.deltas import Delta, posters_deltas, unsigned_deltas
-from tom_cmv.corpus.give_aways import rule_against_pair
+from tom_cmv.corpus.edits import opens_with_edit
 from tom_cmv.corpus.records import Comment, GivenPair, SelectedPair, Submission, pair_id
 from tom_cmv.corpus.rules import (
     PairRule,
@@ -16,20 +17,28 @@ from tom_cmv.corpus.rules import (
     rule_against_reply,
 )
 
-
-class Match(NamedTuple):
-    winner: Comment
-    loser: Comment
+_SPEAKS_OF_DELTA = re.compile(r"[∆Δ]|(?<![a-z])(?i:delta)")
+_STRUCK_OUT = re.compile(r"(?<!~)~~(?!~).+?~~", re.S)
+_IN_QUOTATION_MARKS = re.compile(r'["“]([^"“”]+)["”]')
+_SHORTEST_QUOTATION, _TELLING_RUN = 3, 6  # words
 
 
 class Pairing:
-    def __init__(self, post: Submission, comments: list[Comment], strip_quotes: bool) -> None:
-        self._post, self._comments, self._strip_quotes = post, comments, strip_quotes
+    def __init__(
+        self,
+        post: Submission,
+        cleaned: Submission | None,
+        comments: list[Comment],
+        strip_quotes: bool,
+    ) -> None:
+        """`cleaned` is None if the post was dropped, and then its pairs are only counted."""
+        self._post, self._cleaned, self._comments = post, cleaned, comments
+        self._text = partial(clean_paired_reply, strip_quotes=strip_quotes)
         self._by_id = {comment.id: comment for comment in comments}
         self._matches: list[set[str]] = []
 
-    def matches(self, given: list[GivenPair]) -> Iterator[Match | PairRule]:
-        """For each given pair and each of the poster's deltas, a match or why there is none."""
+    def pairs(self, given: list[GivenPair]) -> Iterator[SelectedPair | PairRule]:
+        """For each given pair and each of the poster's deltas, a pair or why there is none."""
         yield from map(self._as_given, sorted(given))
         deltas = list(posters_deltas(self._post, self._comments))
         losers = self._losers(deltas) if deltas else []
@@ -37,26 +46,7 @@ class Pairing:
         for delta in sorted(deltas, key=lambda delta: chronological(delta.comment)):
             yield self._from_delta(delta, losers)
 
-    def pair(self, match: Match, title: str, body: str) -> SelectedPair | PairRule:
-        """`title` and `body` are the post's, cleaned."""
-        pair = SelectedPair(
-            id=pair_id(self._post.id, match.winner.id, match.loser.id),
-            post_id=self._post.id,
-            title=title,
-            body=body,
-            created_utc=self._post.created_utc,
-            winner=self._text(match.winner),
-            loser=self._text(match.loser),
-            winner_id=match.winner.id,
-            loser_id=match.loser.id,
-        )
-        if not (pair.winner and pair.loser):
-            return PairRule.NO_TEXT
-        if pair.winner == pair.loser:
-            return PairRule.SAME_TEXT
-        return rule_against_pair(pair, self._post.body) or pair
-
-    def _as_given(self, pair: GivenPair) -> Match | PairRule:
+    def _as_given(self, pair: GivenPair) -> SelectedPair | PairRule:
         if not pair.won_at_once:
             return PairRule.DEEP
         if {pair.winner_id, pair.loser_id} in self._matches:
@@ -68,7 +58,7 @@ class Pairing:
             return PairRule.UNUSABLE
         return self._matched(winner, loser)
 
-    def _from_delta(self, delta: Delta, losers: list[Comment]) -> Match | PairRule:
+    def _from_delta(self, delta: Delta, losers: list[Comment]) -> SelectedPair | PairRule:
         if not delta.stands:
             return PairRule.REFUSED
         winner = self._by_id.get(delta.comment.parent_id)
@@ -95,9 +85,26 @@ class Pairing:
         nearest = min(rivals, key=lambda r: (abs(self._length(r) - length), chronological(r)))
         return self._matched(winner, nearest)
 
-    def _matched(self, winner: Comment, loser: Comment) -> Match:
+    def _matched(self, winner: Comment, loser: Comment) -> SelectedPair | PairRule:
         self._matches.append({winner.id, loser.id})
-        return Match(winner, loser)
+        if not self._cleaned:
+            return PairRule.POST_DROPPED
+        pair = SelectedPair(
+            id=pair_id(self._post.id, winner.id, loser.id),
+            post_id=self._post.id,
+            title=self._cleaned.title,
+            body=self._cleaned.body,
+            created_utc=self._post.created_utc,
+            winner=self._text(winner.body),
+            loser=self._text(loser.body),
+            winner_id=winner.id,
+            loser_id=loser.id,
+        )
+        if not (pair.winner and pair.loser):
+            return PairRule.NO_TEXT
+        if pair.winner == pair.loser:
+            return PairRule.SAME_TEXT
+        return _give_away(pair, self._post.body) or pair
 
     def _losers(self, deltas: list[Delta]) -> list[Comment]:
         """A refused delta makes no winner, but a reply that drew one did not lose either."""
@@ -110,7 +117,7 @@ class Pairing:
             if reply.id in answered
             and reply.id not in persuasive
             and not rule_against_reply(reply, self._post)
-            and self._text(reply)
+            and self._text(reply.body)
         ]
 
     def _ancestors(self, comment: Comment) -> set[str]:
@@ -120,8 +127,42 @@ class Pairing:
             comment = parent
         return ids
 
-    def _text(self, reply: Comment) -> str:
-        return cleaning.clean_paired_reply(reply.body, self._strip_quotes)
-
     def _length(self, reply: Comment) -> int:
-        return len(self._text(reply).split())
+        return len(self._text(reply.body).split())
+
+
+def _give_away(pair: SelectedPair, body_as_posted: str) -> PairRule | None:
+    """The first way in which the text of a pair shows which reply won."""
+    if any(map(_SPEAKS_OF_DELTA.search, (pair.title, pair.body, pair.winner, pair.loser))):
+        return PairRule.SPEAKS_OF_DELTA
+    with_edits = _spaced(without_boilerplate(clean_text(body_as_posted)))
+    view = _spaced(f"{pair.title}\n\n{pair.body}")
+    if any(_quotes_an_edit(reply, with_edits, view) for reply in (pair.winner, pair.loser)):
+        return PairRule.QUOTES_EDIT
+    return PairRule.STRUCK_OUT if _STRUCK_OUT.search(pair.body) else None
+
+
+def _quotes_an_edit(reply: str, with_edits: str, view: str) -> bool:
+    said, quoted = passages_of(reply)
+    # The label alone tells, because an archive may hold the post as it was before the edit.
+    if any(map(opens_with_edit, quoted)):
+        return True
+    for quotation in quoted + _IN_QUOTATION_MARKS.findall("\n".join(said)):
+        words = _words(quotation)
+        if len(words) < _SHORTEST_QUOTATION:
+            continue
+        for start in range(max(1, len(words) - _TELLING_RUN + 1)):
+            run = f" {' '.join(words[start : start + _TELLING_RUN])} "
+            if run in with_edits and run not in view:
+                return True
+    return False
+
+
+def _spaced(markdown: str) -> str:
+    """The words that a reader sees, and so can quote, with a space on either side of each."""
+    said, quoted = passages_of(markdown)
+    return f" {' '.join(_words(' '.join(said + quoted)))} "
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())

@@ -3,11 +3,16 @@
 import hashlib
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from tom_cmv.states.reader import MentalStates
 
 SUBREDDIT = "changemyview"
 REFERENCES = 5
 EXTRA_REPLIES = 5
+NO_STATES = vars(MentalStates("", "", "", [], "", []))
+
+Columns = dict[str, Any]
 
 
 class Submission(NamedTuple):
@@ -82,15 +87,8 @@ class SelectedThread(Thread):
 
 
 @dataclass(frozen=True)
-class Post(Thread):
-    """A row of the corpus: a thread and its poster's mental states."""
-
-    sentiment: str
-    title_emotion: str
-    body_emotion: str
-    emotion_phrases: list[str]
-    intent: str
-    intent_phrases: list[str]
+class Post(MentalStates, Thread):
+    """A row of the corpus: a thread, and then its poster's mental states."""
 
 
 @dataclass(frozen=True)
@@ -109,15 +107,8 @@ class SelectedPair:
 
 
 @dataclass(frozen=True)
-class Pair(SelectedPair):
-    """A row of the corpus's second table: a pair and its poster's mental states."""
-
-    sentiment: str
-    title_emotion: str
-    body_emotion: str
-    emotion_phrases: list[str]
-    intent: str
-    intent_phrases: list[str]
+class Pair(MentalStates, SelectedPair):
+    """A row of the corpus's second table: a pair, and then its poster's mental states."""
 
 
 def pair_id(post_id: str, *reply_ids: str) -> str:

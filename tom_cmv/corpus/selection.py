@@ -1,14 +1,13 @@
 """Turns records, in any order, into threads and pairs, and counts what each rule dropped."""
 
 import heapq
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import TypeVar
 
 from tom_cmv.corpus import cleaning
 from tom_cmv.corpus.deltas import could_bear_on_a_delta
-from tom_cmv.corpus.pairing import Match, Pairing
+from tom_cmv.corpus.manifest import Tally
+from tom_cmv.corpus.pairing import Pairing
 from tom_cmv.corpus.records import (
     EXTRA_REPLIES,
     REFERENCES,
@@ -21,10 +20,12 @@ from tom_cmv.corpus.records import (
     SelectedThread,
     Submission,
 )
+from tom_cmv.corpus.request import Request
 from tom_cmv.corpus.rules import (
     CommentRule,
     PairRule,
     PostRule,
+    are_unsettled,
     chronological,
     counts_towards_limit,
     is_gone,
@@ -33,30 +34,18 @@ from tom_cmv.corpus.rules import (
     rule_against_post,
 )
 from tom_cmv.corpus.spool import Spool
-from tom_cmv.corpus.votes import are_unsettled
-from tom_cmv.corpus.window import Window
 
 R = TypeVar("R", Submission, Comment)
 
 
-@dataclass
-class Count:
-    read: int = 0
-    dropped: Counter[str] = field(default_factory=Counter)
-
-
 class Selector:
-    def __init__(
-        self,
-        window: Window | None = None,
-        strip_quotes: bool = False,
-        needs_scores: bool = True,
-        checks_votes: bool = True,
-    ) -> None:
-        self.checks_votes = checks_votes and needs_scores
-        self.window = window or Window()
-        self.strip_quotes, self.needs_scores = strip_quotes, needs_scores
-        self.posts, self.comments, self.pairs = Count(), Count(), Count()
+    def __init__(self, request: Request | None = None, checks_votes: bool = True) -> None:
+        self._request = request or Request()
+        self._checks_votes = checks_votes and not self._request.order_is_ranking
+        self.posts, self.comments, self.pairs = (
+            Tally(read=0, dropped=dict.fromkeys(map(str, rules), 0))
+            for rules in (PostRule, CommentRule, PairRule)
+        )
         self.kept_pairs = Spool[SelectedPair]()
         self.subreddits: set[str] = set()
         self.posts_towards_limit = 0
@@ -66,17 +55,27 @@ class Selector:
     def select(self, records: Iterable[Record]) -> Spool[SelectedThread]:
         """The threads that qualify, sorted by id. It fills `kept_pairs` on the way."""
         by_post = Spool(self._keyed(records))
-        if self.window.limit:
-            self._find_last_post(by_post, self.window.limit)
+        if limit := self._request.window.limit:
+            self._find_last_post(by_post, limit)
         threads = Spool[SelectedThread]()
         for group in by_post.groups():
             posts, comments = self._distinct(group, Submission), self._distinct(group, Comment)
-            post = self._as_archived(posts[0]) if posts else None
-            if thread := self._thread(post, [c for c in comments if not c.pairs_only]):
-                threads.add([(thread.id, thread)])
+            candidates = [comment for comment in comments if not comment.pairs_only]
             given = [record for record in group if isinstance(record, GivenPair)]
-            if paired := self._pairs(post, comments, given):
-                self.kept_pairs.add((pair.id, pair) for pair in paired)
+            if not posts:
+                self.comments.drop(CommentRule.NO_POST, len(candidates))
+                self._keep_pairs(PairRule.POST_DROPPED for _ in given)
+                continue
+            post = self._as_archived(posts[0])
+            title, body = cleaning.clean_text(post.title), cleaning.clean_body(post.body)
+            cleaned = post._replace(title=title, body=body)
+            rule = self._rule_against(post, title, body)
+            if post.pairs_only:
+                self.comments.drop(CommentRule.NO_POST, len(candidates))
+            elif thread := self._thread(cleaned, rule, candidates):
+                threads.add([(thread.id, thread)])
+            pairing = Pairing(post, None if rule else cleaned, comments, self._request.strip_quotes)
+            self._keep_pairs(pairing.pairs(given))
         return threads
 
     def _keyed(self, records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
@@ -84,11 +83,12 @@ class Selector:
             if isinstance(record, GivenPair):
                 yield record.post_id, record
                 continue
-            self._count_of(record).read += 1
+            if not record.pairs_only:
+                self._tally_of(record).read += 1
             self.subreddits.add(record.subreddit)
             # Dropping other subreddits this early keeps a dump of all Reddit off the disk.
             if self._is_foreign(record):
-                self._count_of(record).dropped[PostRule.OTHER_SUBREDDIT] += 1
+                self._drop(record, PostRule.OTHER_SUBREDDIT)
             elif isinstance(record, Submission):
                 self._notes_revisits |= bool(record.revisited)
                 yield record.id, record
@@ -107,7 +107,7 @@ class Selector:
         counted = (
             post
             for post in posts
-            if self.window.holds(post.created_utc)
+            if self._request.window.holds(post.created_utc)
             and counts_towards_limit(post)
             and not self._is_foreign(post)
         )
@@ -120,24 +120,21 @@ class Selector:
         was_missed = self._notes_revisits and post.revisited is False
         return post._replace(provisional=True) if was_missed else post
 
-    def _thread(self, post: Submission | None, comments: list[Comment]) -> SelectedThread | None:
-        if post is None or post.pairs_only:
-            self.comments.dropped[CommentRule.NO_POST] += len(comments)
-            return None
-
+    def _thread(
+        self, post: Submission, rule: PostRule | None, comments: list[Comment]
+    ) -> SelectedThread | None:
         replies = self._ranked_replies(post, comments)
-        title, body = cleaning.clean_text(post.title), cleaning.clean_body(post.body)
-        if rule := self._rule_against(post, title, body) or self._rule_against_references(replies):
-            self.posts.dropped[rule] += 1
-            self.comments.dropped[CommentRule.POST_DROPPED] += len(replies)
+        if rule := rule or self._rule_against_references(replies):
+            self.posts.drop(rule)
+            self.comments.drop(CommentRule.POST_DROPPED, len(replies))
             return None
 
         best, extra = replies[:REFERENCES], replies[REFERENCES : REFERENCES + EXTRA_REPLIES]
-        self.comments.dropped[CommentRule.LOW_RANK] += len(replies) - len(best) - len(extra)
+        self.comments.drop(CommentRule.LOW_RANK, len(replies) - len(best) - len(extra))
         return SelectedThread(
             id=post.id,
-            title=title,
-            body=body,
+            title=post.title,
+            body=post.body,
             created_utc=post.created_utc,
             references=[reply.body for reply in best],
             reference_ids=[reply.id for reply in best],
@@ -147,29 +144,17 @@ class Selector:
             extra_scores=[reply.score for reply in extra],
         )
 
-    def _pairs(
-        self, post: Submission | None, comments: list[Comment], given: list[GivenPair]
-    ) -> list[SelectedPair]:
-        outcomes: list[SelectedPair | PairRule] = [PairRule.POST_DROPPED] * len(given)
-        if post:
-            pairing = Pairing(post, comments, self.strip_quotes)
-            outcomes = [
-                self._pair(pairing, post, match) if isinstance(match, Match) else match
-                for match in pairing.matches(given)
-            ]
-        self.pairs.read += len(outcomes)
-        self.pairs.dropped.update(rule for rule in outcomes if isinstance(rule, PairRule))
-        return [pair for pair in outcomes if isinstance(pair, SelectedPair)]
-
-    def _pair(self, pairing: Pairing, post: Submission, match: Match) -> SelectedPair | PairRule:
-        title, body = cleaning.clean_text(post.title), cleaning.clean_body(post.body)
-        if self._rule_against(post, title, body):
-            return PairRule.POST_DROPPED
-        return pairing.pair(match, title, body)
+    def _keep_pairs(self, outcomes: Iterable[SelectedPair | PairRule]) -> None:
+        for outcome in outcomes:
+            self.pairs.read += 1
+            if isinstance(outcome, PairRule):
+                self.pairs.drop(outcome)
+            else:
+                self.kept_pairs.add([(outcome.id, outcome)])
 
     def _rule_against(self, post: Submission, title: str, body: str) -> PostRule | None:
         past_limit = self._last_post and chronological(post) > chronological(self._last_post)
-        if past_limit or not self.window.holds(post.created_utc):
+        if past_limit or not self._request.window.holds(post.created_utc):
             return PostRule.WINDOW
         # A removal notice may stand above the moderators' footer, which hides it until cleaning.
         if rule := rule_against_post(post) or rule_against_post(post._replace(body=body)):
@@ -182,17 +167,17 @@ class Selector:
     def _rule_against_references(self, replies: list[Comment]) -> PostRule | None:
         if len(replies) < REFERENCES:
             return PostRule.FEW_REPLIES
-        return PostRule.UNSETTLED if self.checks_votes and are_unsettled(replies) else None
+        return PostRule.UNSETTLED if self._checks_votes and are_unsettled(replies) else None
 
     def _ranked_replies(self, post: Submission, comments: list[Comment]) -> list[Comment]:
         replies = []
         for comment in comments:
-            if rule := rule_against_comment(comment, post, self.needs_scores):
-                self.comments.dropped[rule] += 1
-            elif text := cleaning.clean_reply(comment.body, self.strip_quotes):
+            if rule := rule_against_comment(comment, post, not self._request.order_is_ranking):
+                self.comments.drop(rule)
+            elif text := cleaning.clean_reply(comment.body, self._request.strip_quotes):
                 replies.append(comment._replace(body=text))
             else:
-                self.comments.dropped[CommentRule.EMPTY] += 1
+                self.comments.drop(CommentRule.EMPTY)
         return sorted(replies, key=rank)
 
     def _distinct(self, group: list[Record], kind: type[R]) -> list[R]:
@@ -201,10 +186,10 @@ class Selector:
             if not isinstance(record, kind):
                 continue
             if self._is_foreign(record):
-                self._count_of(record).dropped[PostRule.OTHER_SUBREDDIT] += 1
+                self._drop(record, PostRule.OTHER_SUBREDDIT)
             elif twin := kept.get(record.id):
                 dropped, kept[record.id] = sorted((twin, record), key=_precedence)
-                self._count_of(dropped).dropped[PostRule.DUPLICATE] += 1
+                self._drop(dropped, PostRule.DUPLICATE)
             else:
                 kept[record.id] = record
         return list(kept.values())
@@ -213,9 +198,11 @@ class Selector:
         """Other subreddits are dropped only if the source also holds r/changemyview."""
         return record.subreddit not in ("", SUBREDDIT) and SUBREDDIT in self.subreddits
 
-    def _count_of(self, record: Message) -> Count:
-        if record.pairs_only:  # Its pair is counted in its place.
-            return Count()
+    def _drop(self, record: Message, rule: PostRule) -> None:
+        if not record.pairs_only:  # Its pair is counted in its place.
+            self._tally_of(record).drop(rule)
+
+    def _tally_of(self, record: Message) -> Tally:
         return self.posts if isinstance(record, Submission) else self.comments
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Generic, TypeVar
 
-from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.errors import failing_as
 
 T = TypeVar("T")
 
@@ -19,23 +19,18 @@ class Spool(Generic[T]):
         # The garbage collector may close the database from another thread.
         self._database = sqlite3.connect("", check_same_thread=False)
         self._database.execute("CREATE TABLE items (key TEXT, item BLOB)")
-        self._length = 0
         self.add(keyed_items)
 
     def add(self, keyed_items: Iterable[tuple[str, T]]) -> None:
         rows = ((key, pickle.dumps(item)) for key, item in keyed_items)
-        try:
-            inserted = self._database.executemany("INSERT INTO items VALUES (?, ?)", rows)
+        fix = "Set TMPDIR to a folder with more space."
+        with failing_as("Cannot write a temporary file", fix, sqlite3.OperationalError):
+            self._database.executemany("INSERT INTO items VALUES (?, ?)", rows)
             # An index is quickest to make once the first, and often only, items are in.
             self._database.execute("CREATE INDEX IF NOT EXISTS by_key ON items (key)")
-        except sqlite3.OperationalError as error:
-            raise TomCmvError(
-                f"Cannot write a temporary file ({error}). Set TMPDIR to a folder with more space."
-            ) from error
-        self._length += max(inserted.rowcount, 0)
 
     def __len__(self) -> int:
-        return self._length
+        return int(self._database.execute("SELECT count(*) FROM items").fetchone()[0])
 
     def __iter__(self) -> Iterator[T]:
         return (item for group in self.groups() for item in group)

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import shutil
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
-from tom_cmv.corpus.card import CARD_MARK, Config, dataset_card
+from tom_cmv.corpus.card import CARD_MARK, dataset_card
 from tom_cmv.corpus.manifest import (
     FORMAT_NAME,
     Hashes,
@@ -22,9 +21,10 @@ from tom_cmv.corpus.manifest import (
     this_version,
 )
 from tom_cmv.corpus.migrations import upgraded_manifest
-from tom_cmv.corpus.records import Pair, Post
+from tom_cmv.corpus.records import NO_STATES, Columns, Pair, Post
+from tom_cmv.corpus.spool import Spool
 from tom_cmv.corpus.window import iso
-from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, failing_as, first_line
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -43,8 +43,8 @@ TableName = Literal["posts", "pairs"]
 class Contents(NamedTuple):
     """What a corpus is written from. Each table is sorted by id, and may lack its states yet."""
 
-    threads: Iterable[Any]
-    pairs: Iterable[Any]
+    threads: Spool[Any] | list[Any]
+    pairs: Spool[Any] | list[Any]
     provenance: Provenance
     id_lines: Iterable[str]
 
@@ -58,7 +58,11 @@ class Corpus:
     add_states: Callable[[], Corpus] | None = None  # A named corpus may label its posts on demand.
 
     def contents(self) -> Contents:
-        lines = [line for folder in self.folders for line in _id_lines(folder)]
+        lines = []
+        for folder in self.folders:
+            problem = f"The corpus {folder} has lost its {IDS_FILE}"
+            with failing_as(problem, "Build it again from its source.", OSError, ValueError):
+                lines += (folder / IDS_FILE).read_text(encoding="utf-8").splitlines(keepends=True)
         entries = [line for line in lines if not line.startswith("#")]
         return Contents(self.posts, self.pairs, self.manifest, [*lines[:1], *entries])
 
@@ -91,15 +95,6 @@ def read_corpus(folder: Path, shown_as: str | None = None) -> Corpus:
     return Corpus(manifest, posts, pairs, (folder,))
 
 
-def _id_lines(folder: Path) -> list[str]:
-    try:
-        return (folder / IDS_FILE).read_text(encoding="utf-8").splitlines(keepends=True)
-    except (OSError, ValueError) as error:
-        raise TomCmvError(
-            f"The corpus {folder} has lost its {IDS_FILE}. Build it again from its source."
-        ) from error
-
-
 def check_destination(folder: Path) -> None:
     if folder.exists() and not is_corpus(folder) and (folder.is_file() or any(folder.iterdir())):
         raise TomCmvError(
@@ -110,25 +105,33 @@ def check_destination(folder: Path) -> None:
 
 
 def write_corpus(
-    folder: Path, contents: Contents, classifiers: dict[str, str], name: str | None = None
+    folder: Path,
+    contents: Contents,
+    classifiers: dict[str, str],
+    name: str | None = None,
+    states: Mapping[str, Columns] = {},
 ) -> Manifest:
-    """`folder` is not touched until all is whole. It names the corpus, unless `name` does."""
+    """`folder` is not touched until all is whole. It names the corpus, unless `name` does.
+
+    `states` go by post id, and replace those that the rows have.
+    """
     posts, pairs, provenance, id_lines = contents
     check_destination(folder)
     folder = folder.resolve()
     with _staging(folder) as staging:
-        hashes, post_dates = _write_table(staging / DATA_FILE, Post, posts)
-        pair_hashes, pair_dates = _write_table(staging / PAIRS_FILE, Pair, pairs)
+        hashes, post_dates = _write_table(staging / DATA_FILE, Post, posts, states)
+        pair_hashes, pair_dates = _write_table(staging / PAIRS_FILE, Pair, pairs, states)
         tables = {"default": DATA_FILE, "pairs": PAIRS_FILE}
         if not pair_dates:
             shutil.rmtree((staging / tables.pop("pairs")).parent)
         dates = post_dates | pair_dates
         known = sorted(date for date in dates.values() if date is not None)
-        window = provenance.window.model_copy(update={"undated_posts": len(dates) - len(known)})
-        window.first_post = iso(known[0]) if known else None
-        window.last_post = iso(known[-1]) if known else None
-        origin = {key: getattr(provenance, key) for key in Provenance.model_fields}
-        origin["window"] = window
+        origin = provenance.model_dump(include=set(Provenance.model_fields))
+        origin["window"] |= {
+            "first_post": iso(known[0]) if known else None,
+            "last_post": iso(known[-1]) if known else None,
+            "undated_posts": len(dates) - len(known),
+        }
         manifest = Manifest(
             **origin,
             name=name or folder.name,
@@ -139,9 +142,8 @@ def write_corpus(
             pairs_hash=pair_hashes.text.hexdigest() if pair_dates else None,
             pairs_states_hash=pair_hashes.states.hexdigest() if pair_dates else None,
         )
-        configs = [Config(key, path, _sha256(staging / path)) for key, path in tables.items()]
         texts = {
-            CARD_FILE: dataset_card(manifest, configs),
+            CARD_FILE: dataset_card(manifest, staging, tables),
             MANIFEST_FILE: manifest.model_dump_json(indent=2) + "\n",
         }
         if not manifest.model_written:
@@ -158,20 +160,12 @@ def write_corpus(
 def _staging(folder: Path) -> Iterator[Path]:
     """An empty folder on the same disk, so that moving out of it is atomic."""
     folder = folder.resolve()
-    try:
+    with failing_as(f"Cannot write {folder}", "Free some space, or give --out another folder."):
         parent = folder if is_corpus(folder) else next(p for p in folder.parents if p.exists())
-        scratch = Path(tempfile.mkdtemp(prefix=".tom-cmv-", dir=parent))
-        try:
-            (scratch / ".gitignore").write_text("*\n", encoding="utf-8")  # A kill leaves it behind.
-            (scratch / "corpus").mkdir()
-            yield scratch / "corpus"
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
-    except OSError as error:
-        raise TomCmvError(
-            f"Cannot write {folder} ({error.strerror or first_line(error)}). "
-            "Free some space, or give --out another folder."
-        ) from error
+        with TemporaryDirectory(prefix=".tom-cmv-", dir=parent, ignore_cleanup_errors=True) as temp:
+            Path(temp, ".gitignore").write_text("*\n", encoding="utf-8")  # A kill leaves it behind.
+            Path(temp, "corpus").mkdir()
+            yield Path(temp, "corpus")
 
 
 def _move_into_place(staging: Path, folder: Path, names: list[str]) -> None:
@@ -188,7 +182,7 @@ def _move_into_place(staging: Path, folder: Path, names: list[str]) -> None:
 
 
 def _write_table(
-    path: Path, kind: type[Row], rows: Iterable[Row]
+    path: Path, kind: type[Row], rows: Iterable[object], states: Mapping[str, Columns]
 ) -> tuple[Hashes, dict[str, int | None]]:
     """Gives the table's hashes, and the date of each of its posts."""
     import pyarrow as pa
@@ -197,11 +191,13 @@ def _write_table(
     hashes, dates, remaining = Hashes(), {}, iter(rows)
     path.parent.mkdir()
     with pq.ParquetWriter(path, _schema(kind), write_page_checksum=True) as writer:
-        while group := list(islice(remaining, ROWS_PER_GROUP)):
-            writer.write_table(pa.Table.from_pylist([vars(row) for row in group], _schema(kind)))
+        while group := [NO_STATES | vars(row) for row in islice(remaining, ROWS_PER_GROUP)]:
             for row in group:
+                post_id = row.get("post_id", row["id"])
+                row |= states.get(post_id, {})
                 hashes.add(row)
-                dates[row.post_id if isinstance(row, Pair) else row.id] = row.created_utc
+                dates[post_id] = row["created_utc"]
+            writer.write_table(pa.Table.from_pylist(group, _schema(kind)))
     return hashes, dates
 
 
@@ -212,17 +208,12 @@ def _read_table(path: Path, kind: type[Row], text_hash: str, states_hash: str | 
         stored = file.read().select(_schema(kind).names).to_pylist()
     rows, hashes = sorted((kind(**row) for row in stored), key=lambda row: row.id), Hashes()
     for row in rows:
-        hashes.add(row)
+        hashes.add(vars(row))
     if hashes.text.hexdigest() != text_hash:
         raise ValueError("its text does not match its text hash")
     if hashes.states.hexdigest() != states_hash:
         raise ValueError("its mental states do not match its states hash")
     return rows
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _schema(kind: type[Row]) -> pa.Schema:

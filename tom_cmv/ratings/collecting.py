@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tom_cmv.ratings.clearing import gaps_in
 from tom_cmv.ratings.plan import COLLECTED_FILE, PLAN_FILE, SHEETS, Item, Plan, Row, read_plan
-from tom_cmv.ratings.returned import Copy, Entry, Unclear, copies_in
+from tom_cmv.ratings.returned import Copy, Entry, copies_in
 from tom_cmv.tabular.containers import is_clutter
 
 
@@ -46,13 +46,15 @@ class Collection:
 def collect(folder: Path) -> Collection:
     plan = read_plan(folder)
     reader = _Reader(plan)
-    problems = [
-        f"{problem.place}: {problem.reason}"
-        for path in _returned_files(folder)
-        for problem in reader.read(path, path.relative_to(folder).as_posix())
-    ]
-    ratings, notices = [], []
-    for gap in gaps_in(reader.copies, plan):
+    copies, ratings, problems, notices = [], [], [], []
+    for path in _returned_files(folder):
+        for copy in copies_in(path, path.relative_to(folder).as_posix()):
+            if isinstance(copy, str):
+                problems.append(copy)
+            else:
+                copies.append(copy)
+                problems += reader.take_all(copy)
+    for gap in gaps_in(copies, plan):
         if gap.is_left_out:
             reader.doubted.update(gap.row_ids)
             problems.append(gap.message)
@@ -108,26 +110,18 @@ class _Reader:
         # For each row id, this holds the values that were given and where each was written.
         self.answers: defaultdict[str, dict[int, str]] = defaultdict(dict)
         self.doubted: set[str] = set()
-        self.copies: list[Copy] = []
 
-    def read(self, path: Path, name: str) -> Iterator[Unclear]:
-        for copy in copies_in(path, name):
-            if isinstance(copy, Unclear):
-                yield copy
-            else:
-                self.copies.append(copy)
-                yield from self._take_all(copy)
-
-    def _take_all(self, copy: Copy) -> Iterator[Unclear]:
+    def take_all(self, copy: Copy) -> Iterator[str]:
+        """Notes the answers, and yields what is unclear."""
         foreign = []
         for entry in copy.entries:
             if entry.row_id and not entry.row_id.startswith(self._plan.id):
                 foreign.append(entry.place)
             elif reason := self._take(entry):
-                yield Unclear(entry.place, reason)
+                yield f"{entry.place}: {reason}"
         if foreign:
             more = f", as are {len(foreign) - 1:,} more rows" if foreign[1:] else ""
-            yield Unclear(foreign[0], f"it is of another plan{more}. Put it in that plan's folder.")
+            yield f"{foreign[0]}: it is of another plan{more}. Put it in that plan's folder."
 
     def _take(self, entry: Entry) -> str | None:
         """Notes the answer, or says why not."""

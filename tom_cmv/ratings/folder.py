@@ -5,7 +5,8 @@ from pathlib import Path
 from tom_cmv.ratings.collecting import Collection
 from tom_cmv.ratings.plan import COLLECTED_FILE, PLAN_FILE, RETURNED, SHEETS, Plan
 from tom_cmv.ratings.sheets import csv_sheet, page, workbook
-from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError, failing_as
+from tom_cmv.support.paths import make_folder
 from tom_cmv.support.text import csv_text
 
 _COLUMNS = ["rater", "model", "condition", "post_id", "reply_number", "rating", "found_in"]
@@ -19,22 +20,20 @@ def check_is_free(folder: Path) -> None:
 
 def write_plan(folder: Path, plan: Plan) -> None:
     files = {
+        folder / ".gitignore": b"# This folder holds Reddit's text.\n*\n",
+        folder / PLAN_FILE: plan.model_dump_json(indent=1).encode(),
+    }
+    files |= {
         folder / SHEETS / f"{rater}.{suffix}": write(plan, rater)
         for rater, sheet in plan.sheets.items()
         if sheet
         for suffix, write in {"html": page, "xlsx": workbook, "csv": csv_sheet}.items()
     }
-    try:
-        for name in (SHEETS, RETURNED):
-            (folder / name).mkdir(parents=True, exist_ok=True)
-        (folder / ".gitignore").write_bytes(b"# This folder holds Reddit's text.\n*\n")
-        (folder / PLAN_FILE).write_bytes(plan.model_dump_json(indent=1).encode())
-        for path, content in files.items():
+    for name in (SHEETS, RETURNED):
+        make_folder(folder / name, "--out")
+    for path, content in files.items():
+        with failing_as(f"Cannot write {path}", "Name another folder with --out."):
             path.write_bytes(content)
-    except OSError as error:
-        raise TomCmvError(
-            f"Cannot write {error.filename} ({error.strerror}). Name another folder with --out."
-        ) from error
 
 
 def write_collected(folder: Path, collection: Collection) -> Path:
@@ -45,10 +44,8 @@ def write_collected(folder: Path, collection: Collection) -> Path:
         for rater, index, value, place in collection.ratings
         for item in [collection.plan.items[index]]
     ]
-    try:
+    with failing_as(f"Cannot write {path}", "Close it first."):
         if path.exists() and b"found_in" not in path.read_bytes()[:200]:
             raise TomCmvError(f"{path} is not ours to replace. Move it to {folder / RETURNED}.")
         path.write_bytes(csv_text([_COLUMNS, *rows]).encode("utf-8-sig", "replace"))
-    except OSError as error:
-        raise TomCmvError(f"Cannot write {path} ({error.strerror}). Close it first.") from error
     return path

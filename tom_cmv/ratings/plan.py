@@ -1,5 +1,6 @@
 """The stored plan: which reply is whose, and who rates it. Raters never see it."""
 
+import io
 import json
 import re
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, model_validator
 
 from tom_cmv.ratings.scales import SCALES, Scale
-from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.text import text_stream
 
 PLAN_FILE, SHEETS, RETURNED, COLLECTED_FILE = "plan.json", "sheets", "returned", "collected.csv"
@@ -83,19 +84,12 @@ class Plan(BaseModel):
 
 def read_plan(folder: Path) -> Plan:
     path = folder / PLAN_FILE
-    try:
-        with path.open("rb") as file:
-            stored = json.load(text_stream(file))
+    with failing_as(f"Cannot read {path}", "Name the folder that `tom-cmv ratings plan` wrote."):
+        saved = io.BytesIO(path.read_bytes())
+    problem = f"{path} is damaged, or no rating plan"
+    fix = "The same `tom-cmv ratings plan` command, with another --out, writes it again."
+    with failing_as(problem, fix, ValueError, KeyError, TypeError, RecursionError):
+        stored = json.load(text_stream(saved))
         if stored["format_version"] > FORMAT_VERSION:
             raise TomCmvError(f"A newer tom-cmv wrote {path}. Upgrade tom-cmv.")
         return Plan.model_validate(stored)
-    except OSError as error:
-        raise TomCmvError(
-            f"Cannot read {path} ({error.strerror}). Name the folder that `tom-cmv ratings plan` "
-            "wrote."
-        ) from error
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise TomCmvError(
-            f"{path} is damaged, or no rating plan ({first_line(error)}). The same `tom-cmv "
-            "ratings plan` command, with another --out, writes it again."
-        ) from error

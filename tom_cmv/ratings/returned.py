@@ -9,7 +9,7 @@ from tom_cmv.ratings.plan import ROW_ID
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.tabular.containers import Stream, refusing_broken, streams_in
 from tom_cmv.tabular.damage import DamagedRecordError, FileHealth
-from tom_cmv.tabular.reader import HEADER_CELLS, Table, contents_of
+from tom_cmv.tabular.reader import HEADER_CELLS, TableRows, contents_of
 from tom_cmv.tabular.table_rows import Row, Rows
 
 ANSWER_HEADER = re.compile(r"\W*(\w+[ _])?(rating|answer|verdict)s?(\b|_).{0,40}", re.I | re.S)
@@ -36,26 +36,22 @@ class Copy(NamedTuple):
     entries: list[Entry]
 
 
-class Unclear(NamedTuple):
-    place: str
-    reason: str
-
-
-def copies_in(path: Path, name: str) -> Iterator[Copy | Unclear]:
+def copies_in(path: Path, name: str) -> Iterator[Copy | str]:
+    """Yields each table, and a sentence for each thing that cannot be read."""
     if path.suffix.lower() in _UNREAD_SUFFIXES:
-        yield Unclear(name, "this kind of file cannot be read. Save a copy as xlsx or CSV.")
+        yield f"{name}: this kind of file cannot be read. Save a copy as xlsx or CSV."
         return
     try:
         with refusing_broken(name), path.open("rb") as file:
             for stream in streams_in(name, file):
                 yield from _stream_copies(stream)
     except TomCmvError as error:
-        yield Unclear(name, error.message)
+        yield f"{name}: {error.message}"
 
 
-def _stream_copies(stream: Stream) -> Iterator[Copy | Unclear]:
+def _stream_copies(stream: Stream) -> Iterator[Copy | str]:
     if PurePath(stream.name).suffix.lower() in (".html", ".htm"):
-        yield Unclear(stream.name, 'a page holds no answers. Ask for the file from "Save answers".')
+        yield f'{stream.name}: a page holds no answers. Ask for the file from "Save answers".'
         return
     has_ids = False
     for rows in _tables(stream):
@@ -67,15 +63,15 @@ def _stream_copies(stream: Stream) -> Iterator[Copy | Unclear]:
         has_ids = True
         for place, row in table:
             if isinstance(row, DamagedRecordError):
-                yield Unclear(place, f"{row}. Save the file again from a spreadsheet.")
+                yield f"{place}: {row}. Save the file again from a spreadsheet."
         yield _copy_of(stream.name, filled)
     if not has_ids:
-        yield Unclear(stream.name, "it has no row ids. If it is no sheet, move it elsewhere.")
+        yield f"{stream.name}: it has no row ids. If it is no sheet, move it elsewhere."
 
 
 def _tables(stream: Stream) -> Iterator[Rows]:
     for content in contents_of(stream, _known_cells, FileHealth(stream.name), _HEADER_WITHIN):
-        if not isinstance(content, Table):
+        if not isinstance(content, TableRows):
             continue
         if stream.kind == "text":
             # A cell can hold many lines, so name the row as a spreadsheet numbers it.
@@ -84,12 +80,12 @@ def _tables(stream: Stream) -> Iterator[Rows]:
             yield content.rows
 
 
-def _copy_of(file: str, table: list[tuple[str, list[str]]]) -> Copy | Unclear:
+def _copy_of(file: str, table: list[tuple[str, list[str]]]) -> Copy | str:
     """The header may be anywhere, since sorting can carry it off."""
     headers = [cells for _, cells in table if _answer_columns(cells) and not _row_id(cells)]
     if not headers:
         place = next(place for place, cells in table if _row_id(cells))
-        return Unclear(place, 'no column of this table is headed "rating". Put the header back.')
+        return f'{place}: no column of this table is headed "rating". Put the header back.'
     header = max(headers, key=_known_cells)
     columns = _answer_columns(header)
     reply = next((i for i, name in enumerate(header) if name.lower() == "reply"), None)
@@ -120,4 +116,4 @@ def _known_cells(row: Row) -> int:
     names = [cell.strip('"').lower() for cell in _texts(row)]
     headings = sum(name in ("id", "post", "reply", "rating") for name in names)
     # A row id shows that this is a sheet as surely as the header does.
-    return headings + HEADER_CELLS * bool(_row_id(names))
+    return headings + (HEADER_CELLS if _row_id(names) else 0)

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import jinja2
 from openpyxl import Workbook
@@ -21,11 +20,6 @@ _WIDTHS = {"id": 16, "post": 90, "reply": 60, "rating": 12, "instructions": 60}
 _CELL_CHARACTERS = 32_000  # A cell in Excel holds at most 32,767.
 _LINE_POINTS = 14
 _ROW_POINTS = 409  # Excel allows no taller row.
-
-
-class _Line(NamedTuple):
-    cells: list[str]
-    opens_post: bool
 
 
 def page(plan: Plan, rater: str) -> bytes:
@@ -66,7 +60,7 @@ def page(plan: Plan, rater: str) -> bytes:
 
 
 def csv_sheet(plan: Plan, rater: str) -> bytes:
-    text = csv_text([_WIDTHS, *(line.cells for line in _lines(plan, rater))])
+    text = csv_text([_WIDTHS, *(cells for cells, _ in _lines(plan, rater))])
     return text.encode("utf-8-sig")  # The byte-order mark tells Excel that it is UTF-8.
 
 
@@ -78,17 +72,17 @@ def workbook(plan: Plan, rater: str) -> bytes:
     for cell, width in zip(sheet[1], _WIDTHS.values(), strict=True):
         cell.font = Font("Calibri", 11, bold=True)
         sheet.column_dimensions[cell.coordinate[0]].width = width
-    for number, line in enumerate(_lines(plan, rater), 2):
+    for number, (cells, opens_post) in enumerate(_lines(plan, rater), 2):
         heights = []
-        for column, (name, text) in enumerate(zip(_WIDTHS, line.cells, strict=True), 1):
+        for column, (name, text) in enumerate(zip(_WIDTHS, cells, strict=True), 1):
             cell = sheet.cell(number, column, text or None)
             cell.alignment = Alignment(wrap_text=True, vertical="top")
-            cell.border = Border(top=Side("medium" if line.opens_post else "hair"))
+            cell.border = Border(top=Side("medium" if opens_post else "hair"))
             if name == "rating":
                 cell.fill = PatternFill("solid", fgColor="FFF6D6")
             elif text:
                 cell.data_type, cell.quotePrefix = "s", True  # It stays text even if it is edited.
-            if name == "post" and not line.opens_post:
+            if name == "post" and not opens_post:
                 cell.font = Font("Calibri", 11, color="808080")
             else:
                 heights.append(sum(len(part) // _WIDTHS[name] + 1 for part in text.split("\n")))
@@ -102,8 +96,8 @@ def workbook(plan: Plan, rater: str) -> bytes:
     return file.getvalue()
 
 
-def _lines(plan: Plan, rater: str) -> Iterator[_Line]:
-    """Every row holds its post, so that a sorted sheet still makes sense."""
+def _lines(plan: Plan, rater: str) -> Iterator[tuple[list[str], bool]]:
+    """Each row, and whether it opens a post. All hold their post, so that they can be sorted."""
     instructions = (
         f"{plan.criterion}\nIn the rating column, answer {plan.scale.choices}. Leave the ids as "
         f"they are. {_label(plan)}"
@@ -113,7 +107,7 @@ def _lines(plan: Plan, rater: str) -> Iterator[_Line]:
         item = plan.items[index]
         post = plan.posts[item.post_id]
         cells = [row_id, f"{post.title}\n\n{post.body}", item.text, "", instructions]
-        yield _Line([*map(_fitted, cells)], item.post_id != previous)
+        yield [*map(_fitted, cells)], item.post_id != previous
         previous, instructions = item.post_id, ""
 
 

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from tom_cmv.states.adapter import DESCRIPTION_FILE, adapter_identity, load_adapter
 from tom_cmv.support.batches import CPU_TOKENS, batches_of_like_length, model_inputs, outputs
-from tom_cmv.support.checkpoints import Checkpoint
-from tom_cmv.support.models import identity_of, load_pretrained
+from tom_cmv.support.checkpoints import Checkpoint, digest_of
+from tom_cmv.support.models import for_inference, identity_of, load_pretrained, loading
 
 if TYPE_CHECKING:
-    from transformers import PreTrainedModel
+    from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+ADAPTERS = Path(__file__).parent / "adapters"
+DESCRIPTION_FILE = "classifier.json"
 MAX_WINDOW_TOKENS = 512
 PASSAGE_WORDS = 40
 _SENTENCE_END = re.compile(r"(?<=[.!?])[\"'”’)*]*\s+|\n+")
@@ -31,8 +32,7 @@ class TokenWeight(NamedTuple):
     weight: float
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     text: str
     token_ids: list[int]
     offsets: list[tuple[int, int]]
@@ -92,7 +92,7 @@ class Classifier:
         weights: list[list[TokenWeight]] = [[] for _ in windows]
         # Gradients take far more memory than a plain pass, so a GPU gets small batches too.
         for batch in batches_of_like_length(rows, self._model, CPU_TOKENS):
-            inputs = model_inputs([rows[i] for i in batch], self._model)
+            inputs = model_inputs(self._model, batch, rows)
             vectors = self._model.get_input_embeddings()(inputs.pop("input_ids")).requires_grad_()
             logits = self._model(inputs_embeds=vectors, **inputs).logits
             wanted = logits[list(range(len(batch))), [targets[i] for i in batch]]
@@ -116,6 +116,32 @@ class Classifier:
 
 def top_label(probabilities: Probabilities, but: Collection[str] = ()) -> str:
     return max(probabilities, key=lambda label: (label not in but, probabilities[label]))
+
+
+def adapter_identity(folder: Path) -> str:
+    return f"{folder.name} adapter@{digest_of(folder.glob('*.safetensors'))}"
+
+
+def load_adapter(folder: Path) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """Loads a LoRA adapter, as the scripts in dataset_builder/ save it, onto its base model."""
+    from peft import PeftModel
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    adapter = Checkpoint(str(folder.absolute()))
+    with loading(adapter):
+        description = json.loads((folder / DESCRIPTION_FILE).read_text(encoding="utf-8"))
+        base = Checkpoint(description["base"], description["revision"])
+    with loading(base):
+        tokenizer = AutoTokenizer.from_pretrained(base.location, revision=base.revision)
+        model = AutoModelForSequenceClassification.from_pretrained(
+            base.location,
+            revision=base.revision,
+            id2label=dict(enumerate(description["labels"])),
+            problem_type=description["problem_type"],
+        )
+    with loading(adapter):
+        adapted = PeftModel.from_pretrained(model, str(folder), torch_device="cpu")
+    return for_inference(adapted.merge_and_unload()), tokenizer
 
 
 def _finish_first_token_only(model: PreTrainedModel) -> None:

@@ -1,8 +1,9 @@
 """The poster's emotion and sentiment, in GoEmotions' terms."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
-from tom_cmv.states.classifier import Classifier, Probabilities, TokenWeight, Window, top_label
+from tom_cmv.states.classifier import Classifier, Probabilities, Window, top_label
 from tom_cmv.states.phrases import Passage, key_phrases
 from tom_cmv.support.errors import ModelUnavailableError
 
@@ -23,13 +24,6 @@ SENTIMENTS = tuple(_GROUPS)
 SENTIMENT_OF = {emotion: group for group, names in _GROUPS.items() for emotion in names.split()}
 
 
-class Emotion(NamedTuple):
-    title: str
-    body: str
-    sentiment: str
-    phrases: list[str]
-
-
 def check_emotion_labels(classifier: Classifier) -> None:
     if unknown := [label for label in classifier.labels if label not in SENTIMENT_OF]:
         raise ModelUnavailableError(
@@ -38,7 +32,10 @@ def check_emotion_labels(classifier: Classifier) -> None:
         )
 
 
-def read_emotions(classifier: Classifier, titles: list[str], bodies: list[str]) -> list[Emotion]:
+def read_emotions(
+    classifier: Classifier, titles: list[str], bodies: list[str]
+) -> Iterator[dict[str, Any]]:
+    """For each post, the fields of `MentalStates` that concern emotion."""
     in_bodies = classifier.read_many(bodies)
     of_titles = [top_label(in_title) for in_title in classifier.read_many(titles)]
     targets = list(map(_target, of_titles, in_bodies))
@@ -48,7 +45,18 @@ def read_emotions(classifier: Classifier, titles: list[str], bodies: list[str]) 
     ]
     strongest = list(map(_strongest, windows, classifier.probabilities(windows), targets))
     weights = classifier.token_weights([[w for w, _ in pairs] for pairs in strongest], targets)
-    return list(map(_emotion, of_titles, map(top_label, in_bodies), strongest, weights))
+    for number, of_title in enumerate(of_titles):
+        of_body = top_label(in_bodies[number])
+        passages = (
+            Passage(window.text, tokens, strength)
+            for (window, strength), tokens in zip(strongest[number], weights[number], strict=True)
+        )
+        yield {
+            "sentiment": SENTIMENT_OF[of_title if SENTIMENT_OF[of_body] == NEUTRAL else of_body],
+            "title_emotion": of_title,
+            "body_emotion": of_body,
+            "emotion_phrases": key_phrases(passages),
+        }
 
 
 def _target(title_emotion: str, in_body: Probabilities) -> str:
@@ -62,19 +70,3 @@ def _strongest(
 ) -> list[tuple[Window, float]]:
     strengths = zip(windows, (scores[target] for scores in readings), strict=True)
     return sorted(strengths, key=lambda pair: -pair[1])[:PASSAGES_SEARCHED]
-
-
-def _emotion(
-    of_title: str,
-    of_body: str,
-    strongest: list[tuple[Window, float]],
-    weights: list[list[TokenWeight]],
-) -> Emotion:
-    sentiment = SENTIMENT_OF[of_body]
-    if sentiment == NEUTRAL:
-        sentiment = SENTIMENT_OF[of_title]
-    passages = (
-        Passage(window.text, tokens, strength)
-        for (window, strength), tokens in zip(strongest, weights, strict=True)
-    )
-    return Emotion(of_title, of_body, sentiment, key_phrases(passages))

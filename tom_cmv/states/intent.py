@@ -1,7 +1,8 @@
 """The poster's intent: a CLINC label, and the words that weigh most for "out of scope"."""
 
+from collections.abc import Iterator
 from itertools import chain, repeat
-from typing import NamedTuple
+from typing import Any
 
 from tom_cmv.states.classifier import Classifier, Probabilities, top_label
 from tom_cmv.states.phrases import Passage, key_phrases
@@ -12,11 +13,6 @@ CONFIDENT = 0.9
 TITLE_WEIGHT = 2.0  # The title states the view, so its words count for more.
 
 
-class Intent(NamedTuple):
-    label: str
-    phrases: list[str]
-
-
 def check_intent_labels(classifier: Classifier) -> None:
     if OUT_OF_SCOPE not in classifier.labels:
         raise ModelUnavailableError(
@@ -25,16 +21,18 @@ def check_intent_labels(classifier: Classifier) -> None:
         )
 
 
-def read_intents(classifier: Classifier, titles: list[str], bodies: list[str]) -> list[Intent]:
+def read_intents(
+    classifier: Classifier, titles: list[str], bodies: list[str]
+) -> Iterator[dict[str, Any]]:
+    """For each post, the fields of `MentalStates` that concern intent."""
     of_titles = [classifier.passages(title) for title in titles]
     windows = [w + classifier.passages(body) for w, body in zip(of_titles, bodies, strict=True)]
     weights = classifier.token_weights(windows, [OUT_OF_SCOPE] * len(windows))
-    intents = []
     for number, in_title in enumerate(classifier.read_many(titles)):
         scales = chain([TITLE_WEIGHT] * len(of_titles[number]), repeat(1.0))
         passages = map(Passage, (w.text for w in windows[number]), weights[number], scales)
-        intents.append(Intent(_label(classifier, in_title, bodies[number]), key_phrases(passages)))
-    return intents
+        label = _label(classifier, in_title, bodies[number])
+        yield {"intent": label, "intent_phrases": key_phrases(passages)}
 
 
 def _label(classifier: Classifier, in_title: Probabilities, body: str) -> str:

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tom_cmv.states.adapter import ADAPTERS, adapter_identity
-from tom_cmv.states.classifier import Classifier, top_label
+from tom_cmv.states.classifier import ADAPTERS, Classifier, adapter_identity, top_label
 from tom_cmv.states.emotion import check_emotion_labels, read_emotions
 from tom_cmv.states.intent import check_intent_labels, read_intents
 from tom_cmv.support.cache import DiskCache
@@ -68,18 +67,9 @@ class StateReader:
         self.load()
         titles, bodies = [_prose(title) for title, _ in posts], [_prose(body) for _, body in posts]
         emotions = read_emotions(self._loaded["emotion"], titles, bodies)
+        intents = read_intents(self._loaded["intent"], titles, bodies)
         return [
-            MentalStates(
-                sentiment=emotion.sentiment,
-                title_emotion=emotion.title,
-                body_emotion=emotion.body,
-                emotion_phrases=emotion.phrases,
-                intent=intent.label,
-                intent_phrases=intent.phrases,
-            )
-            for emotion, intent in zip(
-                emotions, read_intents(self._loaded["intent"], titles, bodies), strict=True
-            )
+            MentalStates(**felt, **meant) for felt, meant in zip(emotions, intents, strict=True)
         ]
 
 

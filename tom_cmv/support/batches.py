@@ -31,7 +31,7 @@ def outputs(
         batch = waiting.pop()
         try:
             with torch.inference_mode():
-                output = _forward(model, batch, rows, segments)
+                output = model(**model_inputs(model, batch, rows, segments))[0].float().cpu()
         except RuntimeError as error:
             if not is_out_of_memory(error) or (len(batch) == 1 and model.device.type == "cpu"):
                 raise
@@ -64,29 +64,23 @@ def batches_of_like_length(
     return batches
 
 
-def padded(rows: Rows, filler: int, model: PreTrainedModel) -> torch.Tensor:
+def model_inputs(
+    model: PreTrainedModel, batch: list[int], rows: Rows, segments: Rows | None = None
+) -> dict[str, torch.Tensor]:
     import torch
 
-    width = max(map(len, rows))
-    filled = [[*row, *[filler] * (width - len(row))] for row in rows]
-    return torch.tensor(filled, device=model.device)
+    def padded(values: Rows, filler: int = 0) -> torch.Tensor:
+        width = max(map(len, values))
+        filled = [[*row, *[filler] * (width - len(row))] for row in values]
+        return torch.tensor(filled, device=model.device)
 
-
-def model_inputs(rows: Rows, model: PreTrainedModel) -> dict[str, torch.Tensor]:
-    return {
-        "input_ids": padded(rows, model.config.pad_token_id or 0, model),
-        "attention_mask": padded([[1] * len(row) for row in rows], 0, model),
+    inputs = {
+        "input_ids": padded([rows[i] for i in batch], model.config.pad_token_id or 0),
+        "attention_mask": padded([[1] * len(rows[i]) for i in batch]),
     }
-
-
-def _forward(
-    model: PreTrainedModel, batch: list[int], rows: Rows, segments: Rows | None
-) -> torch.Tensor:
-    inputs = model_inputs([rows[i] for i in batch], model)
     if segments:
-        inputs["token_type_ids"] = padded([segments[i] for i in batch], 0, model)
-    output: torch.Tensor = model(**inputs)[0]
-    return output.float().cpu()
+        inputs["token_type_ids"] = padded([segments[i] for i in batch])
+    return inputs
 
 
 def _halves(batch: list[int]) -> list[list[int]]:

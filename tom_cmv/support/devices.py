@@ -24,15 +24,6 @@ def chosen_device(typed: str | None) -> str:
     return present[0] if name == "auto" else name
 
 
-def move(model: torch.nn.Module, device: str) -> None:
-    try:
-        model.to(device)
-    except RuntimeError as error:
-        if not is_out_of_memory(error):
-            raise
-        fall_to_cpu(model, device)
-
-
 def is_out_of_memory(error: RuntimeError) -> bool:
     """CUDA's allocator has a class for it; MPS, cuBLAS and a new CUDA context only say so."""
     import torch

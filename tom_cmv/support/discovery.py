@@ -3,6 +3,7 @@
 import inspect
 import pkgutil
 from importlib import import_module
+from operator import attrgetter
 from types import ModuleType
 from typing import Any
 
@@ -15,8 +16,4 @@ def subclasses_in(package: ModuleType, base: type) -> dict[str, Any]:
         for _, member in inspect.getmembers(import_module(module.name), inspect.isclass)
         if issubclass(member, base) and not inspect.isabstract(member)
     }
-    return {member.name: member for member in sorted(classes, key=_place)}
-
-
-def _place(member: Any) -> tuple[int, str]:
-    return member.column, member.name
+    return {member.name: member for member in sorted(classes, key=attrgetter("column", "name"))}

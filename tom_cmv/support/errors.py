@@ -1,5 +1,8 @@
 """Errors that the user can fix. Each message names the cause and the fix."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import click
 
 
@@ -19,6 +22,17 @@ def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote inside one of ours."""
     lines = str(error).strip().splitlines() or [type(error).__name__]
     return lines[0].split(". ")[0][:200].rstrip(".:")
+
+
+@contextmanager
+def failing_as(problem: str, fix: str, *kinds: type[Exception]) -> Iterator[None]:
+    """Turns errors of these kinds, or else the system's, into one of ours."""
+    caught = kinds or (OSError,)
+    try:
+        yield
+    except caught as error:
+        cause = getattr(error, "strerror", None) or first_line(error)
+        raise TomCmvError(f"{problem} ({cause}). {fix}") from error
 
 
 def root_cause(error: BaseException) -> BaseException:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tom_cmv.support.checkpoints import WEIGHT_SUFFIXES, Checkpoint, digest_of
-from tom_cmv.support.devices import chosen_device, move
+from tom_cmv.support.devices import chosen_device, fall_to_cpu, is_out_of_memory
 from tom_cmv.support.errors import ModelUnavailableError, TomCmvError, first_line
 from tom_cmv.support.offline import is_offline
 
@@ -72,7 +72,13 @@ def load_pretrained(
 
 
 def for_inference(model: PreTrainedModel, device: str | None = None) -> PreTrainedModel:
-    move(model.eval().requires_grad_(False), chosen_device(device))
+    device = chosen_device(device)
+    try:
+        model.eval().requires_grad_(False).to(device)
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        fall_to_cpu(model, device)
     return model
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
-from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.errors import failing_as
 
 # Inspect imports us in the user's folder, then builds a task file from inside that file's folder.
 _LAUNCH_FOLDER = Path.cwd()
@@ -20,12 +20,8 @@ def user_path(typed: str | Path) -> Path:
 
 
 def make_folder(folder: Path, flag: str) -> None:
-    try:
+    with failing_as(f"Cannot make the folder {folder}", f"Name another with {flag}."):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise TomCmvError(
-            f"Cannot make the folder {folder} ({error.strerror}). Name another with {flag}."
-        ) from error
 
 
 def could_be_hub_id(typed: str) -> bool:

@@ -1,4 +1,4 @@
-"""Opens compressed files and archives, by their suffixes."""
+"""Opens compressed files and archives, by their suffixes, and reads the lines of a text."""
 
 import bz2
 import codecs
@@ -12,14 +12,15 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import PurePath
 from typing import Any, BinaryIO, Literal, NamedTuple
 
 import pyzstd
 
-from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, failing_as
+from tom_cmv.support.text import NotUtf8Error, text_stream
 
 MAX_LAYERS = 4  # of compression and archives inside each other
 
@@ -39,6 +40,7 @@ _BROKEN = (
     *(OSError, EOFError, zlib.error, lzma.LZMAError, pyzstd.ZstdError),
     *(zipfile.BadZipFile, tarfile.TarError),
 )
+MAX_LINE = 64_000_000  # characters in a line, or in a JSON value that spans lines
 
 
 class Stream(NamedTuple):
@@ -80,17 +82,10 @@ def is_clutter(path: PurePath) -> bool:
     return any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
 
 
-@contextmanager
-def refusing_broken(name: str) -> Iterator[None]:
+def refusing_broken(name: str) -> AbstractContextManager[None]:
     """Refuses a file that breaks off, since its first part would pass for the whole."""
-    try:
-        yield
-    except _BROKEN as error:
-        cause = getattr(error, "strerror", None) or first_line(error)
-        raise TomCmvError(
-            f"Cannot read {name} to its end ({cause}). Check that it is whole, and is what its "
-            "suffix says, or download it again."
-        ) from error
+    fix = "Check that it is whole, and is what its suffix says, or download it again."
+    return failing_as(f"Cannot read {name} to its end", fix, *_BROKEN)
 
 
 def _is_text(file: io.BufferedReader) -> bool:
@@ -106,11 +101,10 @@ def _tar_members(file: BinaryIO) -> Iterator[tuple[str, Any]]:
 
 
 def _zip_members(name: str, file: BinaryIO, layer: int) -> Iterator[tuple[str, Any]]:
-    try:
-        with _seekable(file, layer) as whole, zipfile.ZipFile(whole) as archive:
-            yield from ((e.filename, archive.open(e)) for e in archive.infolist() if not e.is_dir())
-    except RuntimeError as error:  # It needs a password, or a method that Python lacks.
-        raise TomCmvError(f"Cannot open {name} ({first_line(error)}). Unpack it first.") from error
+    # A RuntimeError means that it needs a password, or a method that Python lacks.
+    refusing = failing_as(f"Cannot open {name}", "Unpack it first.", RuntimeError)
+    with refusing, _seekable(file, layer) as whole, zipfile.ZipFile(whole) as archive:
+        yield from ((e.filename, archive.open(e)) for e in archive.infolist() if not e.is_dir())
 
 
 @contextmanager
@@ -123,3 +117,21 @@ def _seekable(file: BinaryIO, layer: int) -> Iterator[BinaryIO]:
         shutil.copyfileobj(file, copy)
         copy.seek(0)
         yield copy
+
+
+def bounded_lines(name: str, binary: BinaryIO) -> Iterator[str]:
+    text, number = text_stream(binary), 0
+    try:
+        while line := text.readline(MAX_LINE + 1):
+            number += 1
+            if len(line) > MAX_LINE:
+                raise too_long(f"{name}, line {number},")
+            yield line.lstrip("\ufeff")  # Joined files have a byte-order mark where each began.
+    except NotUtf8Error as error:
+        raise NotUtf8Error(name) from error
+
+
+def too_long(what: str) -> TomCmvError:
+    return TomCmvError(
+        f"{what} is over the limit of {MAX_LINE:,} characters. Save it with one record a line."
+    )

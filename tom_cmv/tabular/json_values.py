@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, count
 
 from tom_cmv.support.errors import TomCmvError
+from tom_cmv.tabular.containers import MAX_LINE, too_long
 from tom_cmv.tabular.damage import FileHealth
-from tom_cmv.tabular.lines import MAX_LINE, too_long
 
 _NESTS = (list, dict)
 _START = re.compile(r"""\s*(?:\{\s*(?:["'}]|$)|\[\s*(?:[\[{\]]|$))""")

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from tom_cmv.tabular.containers import Stream
+from tom_cmv.tabular.containers import Stream, bounded_lines
 from tom_cmv.tabular.damage import FileHealth
 from tom_cmv.tabular.json_values import PlacedValues, first_json_line, json_values
-from tom_cmv.tabular.lines import bounded_lines
 from tom_cmv.tabular.table_rows import (
     DELIMITERS,
     CountKnown,
@@ -23,8 +22,11 @@ MAX_NESTING = 100  # levels of JSON, which code that recurses can follow safely
 HEADER_CELLS = 2  # A row with this many known cells shows that the file is a table.
 
 
-class Table(NamedTuple):
+class TableRows(NamedTuple):
     rows: Rows
+
+
+Table = TableRows
 
 
 class JsonRecords(NamedTuple):
@@ -37,23 +39,23 @@ def contents_of(
     health: FileHealth,
     header_within: int = HEADER_WITHIN,
     max_nesting: int = MAX_NESTING,
-) -> Iterator[Table | JsonRecords]:
+) -> Iterator[TableRows | JsonRecords]:
     """Yields each sheet of a workbook, one item for any other file, and nothing for a blank one.
 
     `count_known` counts the cells of a row that the caller recognises, such as its column names.
     Lines that are not valid JSON are noted in `health`.
     """
     if stream.kind == "parquet":
-        yield Table(parquet_rows(stream.name, stream.file))
+        yield TableRows(parquet_rows(stream.name, stream.file))
     elif stream.kind == "xlsx":
-        yield from map(Table, xlsx_sheets(stream.name, stream.file))
+        yield from map(TableRows, xlsx_sheets(stream.name, stream.file))
     else:
         lines = bounded_lines(stream.name, stream.file)
         first_lines = list(islice(lines, header_within))
         if _is_json(first_lines, count_known):
             yield JsonRecords(json_values(first_lines, lines, health, max_nesting))
         elif any(map(str.strip, first_lines)):
-            yield Table(csv_rows(first_lines, lines, count_known))
+            yield TableRows(csv_rows(first_lines, lines, count_known))
 
 
 def _is_json(first_lines: list[str], count_known: CountKnown) -> bool:

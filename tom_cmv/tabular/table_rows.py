@@ -3,12 +3,13 @@
 import csv
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from itertools import chain
 from typing import Any, BinaryIO
 
-from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.errors import failing_as
+from tom_cmv.tabular.containers import MAX_LINE
 from tom_cmv.tabular.damage import DamagedRecordError
-from tom_cmv.tabular.lines import MAX_LINE
 
 Row = Sequence[Any]
 Rows = Iterator[tuple[str, Row | DamagedRecordError]]
@@ -34,10 +35,8 @@ def csv_rows(first_lines: list[str], rest: Iterable[str], count_known: CountKnow
         except StopIteration:
             return
         except csv.Error:
-            yield (
-                place,
-                DamagedRecordError(f"its quotes do not match, up to line {reader.line_num}"),
-            )
+            cause = f"its quotes do not match, up to line {reader.line_num}"
+            yield place, DamagedRecordError(cause)
 
 
 def xlsx_sheets(name: str, file: BinaryIO) -> Iterator[Rows]:
@@ -46,22 +45,20 @@ def xlsx_sheets(name: str, file: BinaryIO) -> Iterator[Rows]:
 
     def rows(sheet: Any) -> Rows:
         sheet.reset_dimensions()  # Some programs store a wrong size, which would hide rows.
-        for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-            cells = [unescape(cell) if isinstance(cell, str) else cell for cell in row]
-            yield f"sheet {sheet.title}, row {number}", cells
+        with _refusing_unreadable(name):
+            for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+                cells = [unescape(cell) if isinstance(cell, str) else cell for cell in row]
+                yield f"sheet {sheet.title}, row {number}", cells
 
-    try:
-        with warnings.catch_warnings(action="ignore"):  # They concern styles, which we never read.
-            workbook = load_workbook(file, read_only=True, data_only=True)
-    except Exception as error:
-        raise _unreadable(name, error) from error
-    return (_guarded(name, rows(sheet)) for sheet in workbook.worksheets)
+    # The warnings concern styles, which we never read.
+    with _refusing_unreadable(name), warnings.catch_warnings(action="ignore"):
+        return map(rows, load_workbook(file, read_only=True, data_only=True).worksheets)
 
 
 def parquet_rows(name: str, file: BinaryIO) -> Rows:
     import pyarrow.parquet as pq
 
-    def rows() -> Rows:
+    with _refusing_unreadable(name):
         table = pq.ParquetFile(file)
         yield "the header", table.schema_arrow.names
         batches = table.iter_batches(batch_size=2000)
@@ -71,18 +68,8 @@ def parquet_rows(name: str, file: BinaryIO) -> Rows:
         for number, row in enumerate(chain.from_iterable(cells), 1):
             yield f"row {number}", row
 
-    return _guarded(name, rows())
 
-
-def _guarded(name: str, rows: Rows) -> Rows:
-    try:
-        yield from rows
-    except Exception as error:  # Both libraries raise many kinds of error for a broken file.
-        raise _unreadable(name, error) from error
-
-
-def _unreadable(name: str, error: Exception) -> TomCmvError:
-    return TomCmvError(
-        f"Cannot read {name} ({first_line(error)}). Check that it is what its suffix says, or save "
-        "it again."
-    )
+def _refusing_unreadable(name: str) -> AbstractContextManager[None]:
+    """Both libraries raise many kinds of error for a broken file."""
+    fix = "Check that it is what its suffix says, or save it again."
+    return failing_as(f"Cannot read {name}", fix, Exception)

@@ -8,9 +8,8 @@ from typing import Any
 
 import httpx
 
-from tom_cmv.corpus.journal import Journal
 from tom_cmv.corpus.records import SUBREDDIT
-from tom_cmv.corpus.sources.download import in_order, kept_fields
+from tom_cmv.corpus.request import Request
 from tom_cmv.corpus.sources.fields import (
     NEVER_REVISITED,
     UNMARKED_SINCE,
@@ -20,7 +19,6 @@ from tom_cmv.corpus.sources.fields import (
 )
 from tom_cmv.corpus.sources.retries import (
     LONGEST_WAIT,
-    Pace,
     RequestError,
     TransientError,
     again_if_empty,
@@ -28,6 +26,7 @@ from tom_cmv.corpus.sources.retries import (
     wait_asked,
     with_retries,
 )
+from tom_cmv.corpus.sources.service import Service, in_order, kept_fields
 from tom_cmv.corpus.sources.values import timestamp
 from tom_cmv.corpus.window import Window, iso
 from tom_cmv.support.errors import first_line
@@ -42,32 +41,30 @@ SETTLING_SECONDS = 3 * 86_400
 Page = list[Fields]
 
 
-class Archive:
+class Archive(Service):
     name = "Arctic Shift"
 
-    def __init__(self, reporter: Reporter, pace: Pace | None = None) -> None:
-        self._reporter, self._pace = reporter, pace or Pace()
+    def __init__(self, request: Request, reporter: Reporter) -> None:
+        super().__init__(request, reporter)
         self._address = os.environ.get("TOM_CMV_ARCHIVE_URL", ADDRESS).rstrip("/")
-        self._client = httpx.Client(
-            headers={"User-Agent": user_agent()}, timeout=self._pace.timeout, follow_redirects=True
-        )
+        self._client = httpx.Client(headers={"User-Agent": user_agent()}, follow_redirects=True)
         self._next_request = 0.0
 
-    def posts(self, window: Window, journal: Journal) -> Iterator[Fields]:
-        settled = journal.remember("settled", lambda: int(time.time()) - SETTLING_SECONDS)
+    def posts(self, window: Window) -> Iterator[Fields]:
+        settled = self.steps.remember("settled", lambda: int(time.time()) - SETTLING_SECONDS)
         before = min(window.before or settled, settled)
         query = {"subreddit": SUBREDDIT, "before": before}
 
         def page(after: int | None, must_have: bool) -> Page:
             fetch = partial(self._search, "posts", query, after, must_have)
-            return journal.remember(f"posts after {after}", fetch)
+            return self.steps.remember(f"posts after {after}", fetch)
 
         if (window.after or 0) < before:
             for post in self._paged(page, (window.after or 1) - 1):
                 if Window(window.after, before).holds(_created(post)):
                     yield post
         if before == settled:
-            self._reporter.notice(
+            self.reporter.notice(
                 f"Posts after {iso(settled)} are left out: their scores have not settled."
             )
 
@@ -129,13 +126,14 @@ class Archive:
         return self._retried(attempt)
 
     def _retried(self, attempt: Callable[[], Page]) -> Page:
-        return again_if_empty(lambda: with_retries(attempt, self.name, self._pace, self._reporter))
+        return again_if_empty(lambda: with_retries(attempt, self.name, self.pace, self.reporter))
 
     def _get(self, things: str, action: str, query: dict[str, Any]) -> Page:
         time.sleep(max(0.0, self._next_request - time.monotonic()))
-        self._next_request = time.monotonic() + self._pace.interval
+        self._next_request = time.monotonic() + self.pace.interval
         try:
-            response = self._client.get(f"{self._address}/api/{things}/{action}", params=query)
+            address = f"{self._address}/api/{things}/{action}"
+            response = self._client.get(address, params=query, timeout=self.pace.timeout)
         except httpx.RequestError as error:
             raise TransientError(first_line(error)) from error
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from tom_cmv.corpus.records import Comment, Submission
+from tom_cmv.corpus.rules import SETTLED_AFTER, seconds_until_read
 from tom_cmv.corpus.sources.values import bare_id, flag, is_blank, number, timestamp, whole_number
-from tom_cmv.corpus.votes import SETTLED_AFTER, seconds_until_read
 from tom_cmv.tabular.damage import DamagedRecordError
 
 Fields = Mapping[str, Any]

@@ -9,8 +9,7 @@ from tom_cmv.corpus.records import Comment, Record
 from tom_cmv.corpus.sources import convokit, pair_file
 from tom_cmv.corpus.sources.reddit_json import RedditJson
 from tom_cmv.corpus.sources.table_columns import columns_of
-from tom_cmv.corpus.sources.tables import table_records
-from tom_cmv.corpus.sources.unknown_format import UnknownFormatError
+from tom_cmv.corpus.sources.tables import UnknownFormatError, table_records
 from tom_cmv.corpus.store import is_corpus
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter

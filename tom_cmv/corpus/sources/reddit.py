@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any
 
 from tom_cmv.corpus.deltas import DELTABOT
-from tom_cmv.corpus.journal import Journal
 from tom_cmv.corpus.records import SUBREDDIT
-from tom_cmv.corpus.sources.download import PAIRS_ONLY, in_order, kept_fields
+from tom_cmv.corpus.request import Request
 from tom_cmv.corpus.sources.fields import Fields
 from tom_cmv.corpus.sources.retries import (
     Pace,
@@ -19,8 +18,9 @@ from tom_cmv.corpus.sources.retries import (
     wait_asked,
     with_retries,
 )
+from tom_cmv.corpus.sources.service import PAIRS_ONLY, Service, in_order, kept_fields
 from tom_cmv.corpus.window import Window, iso
-from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, failing_as, first_line
 from tom_cmv.support.progress import Reporter
 
 PAGE = 100
@@ -30,27 +30,24 @@ _CREDENTIALS = (
 )
 
 
-class Reddit:
+class Reddit(Service):
     name = "Reddit"
+    # PRAW keeps to Reddit's rate limit and tries each request three times, so we try less.
+    pace = Pace(tries=5)
 
-    def __init__(self, reporter: Reporter, pace: Pace | None = None) -> None:
+    def __init__(self, request: Request, reporter: Reporter) -> None:
+        super().__init__(request, reporter)
         try:
             import praw
         except ImportError as error:
             raise TomCmvError("--source reddit needs PRAW. Run `pip install praw`.") from error
-        # PRAW keeps to Reddit's rate limit and tries each request three times, so we try less.
-        self._reporter, self._pace = reporter, pace or Pace(tries=5)
-        try:
+        with failing_as("PRAW cannot start", _CREDENTIALS, Exception):
             self._reddit: Any = praw.Reddit(user_agent=user_agent(), check_for_updates=False)
-        except Exception as error:
-            raise TomCmvError(f"PRAW cannot start ({first_line(error)}). {_CREDENTIALS}") from error
         self._reddit.read_only = True
 
-    def posts(self, window: Window, journal: Journal) -> Iterator[Fields]:
+    def posts(self, window: Window) -> Iterator[Fields]:
         """The newest first, as in the paper; with --after, the oldest first."""
-        newest_first = (
-            p for p in self._listing(window, journal) if window.holds(int(p["created_utc"]))
-        )
+        newest_first = (p for p in self._listing(window) if window.holds(int(p["created_utc"])))
         return newest_first if window.after is None else iter(in_order(list(newest_first)))
 
     def comments(self, post: Fields) -> list[Fields]:
@@ -75,12 +72,12 @@ class Reddit:
         ask = partial(self._retried, lambda: list(map(_fields, self._reddit.info(fullnames=names))))
         return again_if_empty(ask)
 
-    def _listing(self, window: Window, journal: Journal) -> Iterator[Fields]:
+    def _listing(self, window: Window) -> Iterator[Fields]:
         seen: set[str] = set()
         last: Fields | None = None
         while True:
             after = f"t3_{last['id']}" if last else None
-            page = journal.remember(f"posts after {after}", partial(self._page, after))
+            page = self.steps.remember(f"posts after {after}", partial(self._page, after))
             if not (new := [post for post in page if post["id"] not in seen]):
                 break
             seen.update(post["id"] for post in new)
@@ -89,7 +86,7 @@ class Reddit:
             if window.after is not None and last["created_utc"] < window.after:
                 return
         if last and window.after is not None:
-            journal.discard()
+            self.steps.discard()
             raise TomCmvError(
                 f"Reddit lists only its newest posts, back to {iso(int(last['created_utc']))}, "
                 "which is later than --after. Use --source archive, or a later date."
@@ -125,7 +122,7 @@ class Reddit:
                     raise _refused("HTTP 401") from error
                 raise TransientError("its reply is broken") from error
 
-        return with_retries(attempt, self.name, self._pace, self._reporter)
+        return with_retries(attempt, self.name, self.pace, self.reporter)
 
 
 def _refused(cause: str) -> RequestError:

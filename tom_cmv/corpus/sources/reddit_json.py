@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any
 
 from tom_cmv.corpus.records import Message, Submission
-from tom_cmv.corpus.sources.addresses import address_in
 from tom_cmv.corpus.sources.fields import Fields, comment_from
 from tom_cmv.corpus.sources.table_columns import columns_of
 from tom_cmv.corpus.sources.table_records import (
@@ -16,6 +15,7 @@ from tom_cmv.corpus.sources.table_records import (
     linked_post_id,
     post_of,
 )
+from tom_cmv.corpus.sources.values import address_in
 from tom_cmv.tabular.names import plain_name
 
 _HOLDERS = frozenset({"data", "children", "comments", "replies"})

@@ -5,10 +5,9 @@ from typing import Any
 
 from tom_cmv.corpus.id_list import digest
 from tom_cmv.corpus.records import Comment, Message, Submission
-from tom_cmv.corpus.sources.addresses import address_in
 from tom_cmv.corpus.sources.fields import comment_from, submission_from
 from tom_cmv.corpus.sources.table_columns import Columns, Places
-from tom_cmv.corpus.sources.values import bare_id, is_blank, number
+from tom_cmv.corpus.sources.values import address_in, bare_id, is_blank, number
 from tom_cmv.support.text import well_formed
 from tom_cmv.tabular.damage import DamagedRecordError
 from tom_cmv.tabular.table_rows import Row

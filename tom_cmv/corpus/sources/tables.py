@@ -6,7 +6,6 @@ from itertools import islice
 from tom_cmv.corpus.records import Comment, Message
 from tom_cmv.corpus.sources.table_columns import Columns, columns_of
 from tom_cmv.corpus.sources.table_records import TableLayout
-from tom_cmv.corpus.sources.unknown_format import UnknownFormatError
 from tom_cmv.corpus.sources.values import (
     NUMERIC_DATE,
     day_comes_first,
@@ -22,6 +21,16 @@ from tom_cmv.tabular.table_rows import Row, Rows
 MAX_ROWS_HELD = 50_000  # Rows wait in memory until a date shows whether the day comes first.
 
 
+class UnknownFormatError(TomCmvError):
+    """In a folder or an archive, such a file is passed over."""
+
+    def __init__(self, name: str, why: str) -> None:
+        super().__init__(
+            f"{name} holds no threads: {why}. Give Reddit's JSON, a ConvoKit corpus, a pair file, "
+            "or a table with columns such as id, title, selftext, link_id, body and score."
+        )
+
+
 def table_records(rows: Rows, health: FileHealth, reporter: Reporter) -> Iterator[Message]:
     header, columns = _find_header(rows, health.name)
     layout = TableLayout(columns)
@@ -29,10 +38,12 @@ def table_records(rows: Rows, health: FileHealth, reporter: Reporter) -> Iterato
         places["created_utc"] for places in columns.all_places() if "created_utc" in places
     ]
     levels: set[bool] = set()
-    for place, row in _with_iso_dates(rows, date_columns, health.name):
+    for place, row, day_first in _with_day_order(rows, date_columns, health.name):
         try:
             if isinstance(row, DamagedRecordError):
                 raise row
+            if dates := _numeric_dates(row, date_columns):
+                row = [read_date(c, day_first) if i in dates else c for i, c in enumerate(row)]
             if not _has_text(row) or list(row) == list(header):
                 continue
             records = layout.records(row)
@@ -77,8 +88,10 @@ def _check_width(row: Row, width: int, records: list[Message], columns: Columns)
         raise DamagedRecordError(f"it has {len(row)} cells, and the header has {width}")
 
 
-def _with_iso_dates(rows: Rows, date_columns: list[int], name: str) -> Rows:
-    """Reads 01/02/2024 by the other dates in its table, holding rows until one shows the order."""
+def _with_day_order(
+    rows: Rows, date_columns: list[int], name: str
+) -> Iterator[tuple[str, Row | DamagedRecordError, bool | None]]:
+    """Adds whether the day comes first in 01/02/2024, holding rows until another date shows it."""
     day_first: bool | None = None
     held: list[tuple[str, Row | DamagedRecordError]] = []
     doubt = ""
@@ -88,9 +101,7 @@ def _with_iso_dates(rows: Rows, date_columns: list[int], name: str) -> Rows:
             day_first = day_comes_first(text) if day_first is None else day_first
             doubt = doubt or (f"{place}: the date {text[:40]!r}" if is_ambiguous_date(text) else "")
         if day_first is not None or not doubt:
-            yield from (
-                (where, _rewritten(cells, date_columns, day_first)) for where, cells in held
-            )
+            yield from ((where, cells, day_first) for where, cells in held)
             held.clear()
         elif len(held) > MAX_ROWS_HELD:
             break
@@ -105,17 +116,3 @@ def _numeric_dates(row: Row | DamagedRecordError, date_columns: list[int]) -> di
     return {
         i: cell for i, cell in cells.items() if isinstance(cell, str) and NUMERIC_DATE.match(cell)
     }
-
-
-def _rewritten(
-    row: Row | DamagedRecordError, date_columns: list[int], day_first: bool | None
-) -> Row | DamagedRecordError:
-    try:
-        dates = {
-            i: read_date(text, day_first) for i, text in _numeric_dates(row, date_columns).items()
-        }
-    except DamagedRecordError as error:
-        return error
-    if not dates or isinstance(row, DamagedRecordError):
-        return row
-    return [dates.get(index, cell) for index, cell in enumerate(row)]

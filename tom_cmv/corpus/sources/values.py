@@ -1,8 +1,9 @@
-"""Ids, scores, flags and dates, however a file spells them."""
+"""Ids, addresses, scores, flags and dates, however a file spells them."""
 
 import math
 import re
 from datetime import date, datetime
+from typing import NamedTuple
 
 from tom_cmv.corpus.window import unix_time
 from tom_cmv.support.text import well_formed
@@ -18,6 +19,7 @@ _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?:([, .'’\u00a0\u202f])\d{3})(?:\1\d{3})*(?=(?!\1)[.,]\d+$|$)"
 )
 NUMERIC_DATE = re.compile(r"\s*(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
+_ADDRESS = re.compile(r"(?:/comments/|\bredd\.it/)(\w+)(?![\w.])(?:/[^/?#]*/(\w+))?")
 
 
 def is_blank(value: object) -> bool:
@@ -114,3 +116,16 @@ def read_date(text: str, day_first: bool | None = None) -> datetime:
     if moment.year < 1970:
         raise DamagedRecordError(f"its date {text[:40]!r} cannot be read")
     return moment
+
+
+class Address(NamedTuple):
+    post_id: str | None = None
+    comment_id: str | None = None
+
+
+def address_in(*cells: object) -> Address:
+    """Reads the first cell that holds a permalink."""
+    matches = (
+        _ADDRESS.search(cell.removesuffix(".json")) for cell in cells if isinstance(cell, str)
+    )
+    return next((Address(*match.groups()) for match in matches if match), Address())
