@@ -33,6 +33,8 @@ class StateReader:
 
     def __init__(self, emotion_model: str | None = None, intent_model: str | None = None) -> None:
         self._models = {"emotion": emotion_model, "intent": intent_model}
+        if emotion_model or intent_model:
+            self.load()  # An unfit classifier should show before a dump is read.
 
     @functools.cached_property
     def classifiers(self) -> dict[str, str]:
