@@ -35,7 +35,7 @@ def main() -> None:
     with ProgressDisplay() as display:
         gathered = select_threads(sample_records(), "invented threads", Request(), display)
         gathered.provenance.model_written = True
-        manifest = store_with_states(gathered.contents(), StateReader(), SAMPLE_FOLDER, display)
+        manifest = store_with_states(gathered, StateReader(), SAMPLE_FOLDER, display)
     print(f"Wrote {manifest.posts.kept} posts and {len(gathered.pairs)} pairs to {SAMPLE_FOLDER}.")
 
 

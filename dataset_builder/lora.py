@@ -20,7 +20,7 @@ from transformers import (
 )
 
 from labelled_data import LOCAL_COPIES, Example
-from tom_cmv.states.adapter import ADAPTERS, DESCRIPTION_FILE, load_adapter
+from tom_cmv.states.classifier import ADAPTERS, DESCRIPTION_FILE, load_adapter
 from tom_cmv.support.checkpoints import Checkpoint
 
 MAX_TOKENS = 64

@@ -33,13 +33,13 @@ COMMANDS = {
     "ratings": "",
     "ratings collect": "",
     "ratings plan": "--raters --out --posts --conditions --scale --humans --seed",
-    "report": "--out --full --quick --ratings --grader --against --no-quotes",
+    "report": "--out --full --quick --ratings --grader --against --no-quotes --row --by --labels",
     "states": "--model --dataset --task --out",
     "validate": f"--metrics --grader {METRIC_FLAGS}",
     "score": "--metrics --grader --device --fast --exact --model --dataset --template --log-dir "
     "--name --block --states " + METRIC_FLAGS,
 }
-CONDITIONS = "baseline sentiment emotion intent combined placebo keywords self_inferred"
+CONDITIONS = "baseline sentiment emotion intent combined placebo keywords self_inferred title_only"
 FUNCTIONS = {
     "score": "replies references metrics options",
     "parse_replies": "completion",
@@ -48,6 +48,7 @@ FUNCTIONS = {
     **dict.fromkeys(CONDITIONS.split(), "dataset metrics template options"),
     **dict.fromkeys(["described", "summary"], "states dataset metrics template options"),
     "custom": "name block states dataset metrics template options",
+    "no_post": "dataset template",
     "changed_view": "condition dataset template name block states",
 }
 SCORERS = "rouge_l rouge_lsum bleurt bertscore bertscore_f1 moverscore"

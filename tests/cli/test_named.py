@@ -47,6 +47,18 @@ def real_pairs(monkeypatch):
         yield mirror
 
 
+def answered_threads(pairs):
+    threads = defaultdict(dict)
+    for pair in pairs:
+        for comment in pair["positive"]["comments"] + pair["negative"]["comments"]:
+            answer = {"id": f"a{comment['id']}", "parent_id": f"t1_{comment['id']}", "body": "∆"}
+            threads[pair["op_name"]] |= {
+                comment["id"]: comment,
+                answer["id"]: answer | {"author": pair["op_author"]},
+            }
+    return {name: list(thread.values()) for name, thread in threads.items()}
+
+
 def prompts(*options):
     shown = succeed("prompts", *options).splitlines()
     return [json.loads(line) for line in shown if line.startswith("{")]
@@ -58,7 +70,7 @@ def test_each_task_fetches_its_own_table_once_and_never_takes_the_sample(mirror)
     posts = tom_cmv.combined(metrics="rouge_l")
     assert sorted(sample.metadata["post_id"] for sample in pairs.dataset) == ["p1", "p2", "p3"]
     assert sorted(sample.id for sample in posts.dataset) == ["p1", "p2"]
-    assert pairs.dataset.name == posts.dataset.name and "tan2016-copy-" in posts.dataset.name
+    assert all(task.dataset.name.startswith("tan2016-copy-") for task in (pairs, posts))
     assert "2 posts" in succeed("corpus") and "3, on 3 posts" in succeed("corpus", "tan2016")
     assert open_corpus("tan2016-train").posts and mirror.asked == [PAIR_FILE, ZIP]
 
@@ -188,6 +200,24 @@ def test_a_damaged_table_says_how_to_get_it_again(mirror, tmp_path):
     assert f"Cannot open {folder}" in refused("corpus", "tan2016-train", "--task", "changed_view")
 
 
+def test_a_folder_never_passes_for_a_named_corpus():
+    succeed("build", "sample", "--out", "tan2016")
+    assert "tan2016-local" in succeed("corpus", "tan2016/")
+    assert "give tan2016/" in refused("build", "tan2016", "--out", "tan2016")
+    succeed("build", "tan2016/", "--out", "copy")
+
+
+@needs_real_data
+def test_the_training_set_never_holds_a_held_out_post(tmp_path, monkeypatch):
+    with bz2.open(REDDIT_DATA / PAIR_FILE) as file:
+        pairs = [json.loads(line) | {"train": 1} for line in file][:20]
+    pairs.append(given_pair(3, 4, "p4") | {"train": 1})
+    files = {ZIP: write_zip(tmp_path / "z.zip", pairs, answered_threads(pairs)).read_bytes()}
+    monkeypatch.setenv("TOM_CMV_DATA_CHECKSUMS", checksums(files))
+    with serving(files, monkeypatch):
+        assert [pair.post_id for pair in open_corpus("tan2016-train", "pairs").pairs] == ["p4"]
+
+
 def test_a_saved_corpus_goes_before_the_standard_set(tmp_path):
     shutil.copytree(SAMPLE_FOLDER, tmp_path / "home" / "corpus")
     assert len(tom_cmv.changed_view().dataset) == 16
@@ -240,19 +270,16 @@ def test_a_pair_file_that_lacks_a_line_is_not_the_standard_set(real_pairs):
 
 
 @needs_real_data
-def test_the_zips_marks_give_the_pairs_that_the_pair_file_gives(tmp_path, monkeypatch):
+def test_the_zips_marks_give_the_pairs_that_the_pair_file_gives(real_pairs, tmp_path, monkeypatch):
     with bz2.open(REDDIT_DATA / PAIR_FILE) as file:
         pairs = [json.loads(line) | {"train": 1} for line in file]
-    threads = defaultdict(dict)
-    for pair in pairs:
+    for pair in pairs:  # The training set would refuse the held-out posts as they are.
+        pair |= {"op_name": f"{pair['op_name']}x", "op_title": f"{pair['op_title']} (again)"}
         for comment in pair["positive"]["comments"] + pair["negative"]["comments"]:
-            answer = {"id": f"a{comment['id']}", "parent_id": f"t1_{comment['id']}", "body": "∆"}
-            threads[pair["op_name"]] |= {
-                comment["id"]: comment,
-                answer["id"]: answer | {"author": pair["op_author"]},
-            }
-    comments = {name: list(thread.values()) for name, thread in threads.items()}
-    files = {ZIP: write_zip(tmp_path / "real.zip", pairs, comments).read_bytes()}
-    monkeypatch.setenv("TOM_CMV_DATA_CHECKSUMS", checksums(files))
-    with serving(files, monkeypatch):
-        assert open_corpus("tan2016-train", "pairs").manifest.pairs_hash[:12] == PAIRS_HASH
+            comment["parent_id"] += "x" if comment["parent_id"].startswith("t3_") else ""
+    real_pairs.files[ZIP] = write_zip(tmp_path / "z", pairs, answered_threads(pairs)).read_bytes()
+    monkeypatch.setenv("TOM_CMV_DATA_CHECKSUMS", checksums({ZIP: real_pairs.files[ZIP]}))
+    test, train = (open_corpus(name, "pairs") for name in ("tan2016", "tan2016-train"))
+    assert test.manifest.name == "tan2016"
+    texts = [{(pair.body, pair.winner, pair.loser) for pair in c.pairs} for c in (test, train)]
+    assert texts[0] == texts[1] and len(train.pairs) == 544

@@ -6,7 +6,7 @@ from build_sample import sample_records
 from labelled_data import LOCAL_COPIES, LabelledData, load_clinc, load_goemotions
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.corpus.selection import Selector
-from tom_cmv.states.adapter import ADAPTERS
+from tom_cmv.states.classifier import ADAPTERS
 
 
 def hub_layout(folder, config, rows, features):

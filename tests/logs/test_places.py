@@ -58,5 +58,13 @@ def test_a_dotenv_file_above_gives_the_keys_and_the_folder(tmp_path, monkeypatch
     with loopback(lambda _: (400, {}, {"error": {"message": "No such model"}})) as address:
         settings = f"INSPECT_LOG_DIR=logs\nJUDGE_API_KEY=none\nJUDGE_BASE_URL={address}\n"
         (tmp_path / ".env").write_text(settings)
-        ran = run("tom-cmv", "score", "--grader", GRADER, cwd=tmp_path / "below")
+        ran = run(
+            "tom-cmv",
+            "score",
+            "--metrics",
+            "reasoning_correctness",
+            "--grader",
+            GRADER,
+            cwd=tmp_path / "below",
+        )
     assert ran.returncode == 1 and "No such model" in ran.stderr and "TaskGroup" not in ran.stderr

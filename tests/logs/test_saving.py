@@ -53,7 +53,7 @@ def test_a_second_command_waits_and_both_metrics_are_kept(monkeypatch):
     path = evaluate()[0].location
     go_on = threading.Event()
     with grader_server(monkeypatch, lambda _: go_on.wait(120) and "VERDICT: yes") as asked:
-        first = start("score", path, "--grader", GRADER)
+        first = start("score", path, "--metrics", "reasoning_correctness", "--grader", GRADER)
         while not asked:
             assert first.poll() is None
             time.sleep(0.01)
@@ -74,8 +74,10 @@ def test_another_programs_change_is_not_overwritten(monkeypatch):
         return "VERDICT: yes"
 
     with grader_server(monkeypatch, judge) as asked:
-        assert "Another program changed" in refused("score", log.location, "--grader", GRADER)
-        succeed("score", log.location, "--grader", GRADER)
+        assert "Another program changed" in refused(
+            "score", log.location, "--metrics", "reasoning_correctness", "--grader", GRADER
+        )
+        succeed("score", log.location, "--metrics", "reasoning_correctness", "--grader", GRADER)
     kept = read_eval_log(log.location)
     assert kept.eval.metadata["note"] == "mine" and JUDGE in results(kept) and len(asked) == 5
 
@@ -84,7 +86,7 @@ def test_a_second_graders_verdicts_stand_beside_the_firsts(monkeypatch, tmp_path
     path = evaluate()[0].location
     for grader, verdict in ((GRADER, "yes"), (f"{GRADER}-b", "no"), (GRADER, "no")):
         with grader_server(monkeypatch, lambda _, said=verdict: f"VERDICT: {said}"):
-            succeed("score", path, "--grader", grader)
+            succeed("score", path, "--metrics", "reasoning_correctness", "--grader", grader)
     figures = results(read_eval_log(path))
     assert (figures[JUDGE]["mean"], figures[f"{JUDGE}1"]["mean"]) == (1, 0)
     judges = report(path, out=tmp_path / "out").study["judges"]
@@ -96,7 +98,7 @@ def test_only_the_verdicts_that_could_not_be_read_are_asked_for_again(monkeypatc
     succeed("cache", "clear")
     for answer in ("", "VERDICT: no"):
         with grader_server(monkeypatch, lambda _, said=answer: said) as asked:
-            succeed("score", log.location, "--grader", GRADER)
+            succeed("score", log.location, "--metrics", "reasoning_correctness", "--grader", GRADER)
         assert asked == REPLIES[:1]
     assert results(read_eval_log(log.location))[JUDGE]["mean"] == pytest.approx(0.8)
 
@@ -105,7 +107,7 @@ def test_a_full_disk_shows_before_the_grader_is_paid(monkeypatch):
     path = Path(evaluate()[0].location)
     before = path.read_bytes()
     with grader_server(monkeypatch, lambda _: "VERDICT: yes") as asked, full_disk(2000):
-        message = refused("score", path, "--grader", GRADER)
+        message = refused("score", path, "--metrics", "reasoning_correctness", "--grader", GRADER)
     assert f"Cannot write {path} (File too large)" in message and not asked
     assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
 

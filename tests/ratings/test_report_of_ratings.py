@@ -28,7 +28,7 @@ def test_the_figures_are_those_of_the_ratings(logs, tmp_path, monkeypatch):
     study = Study(logs, tmp_path / "study", "--humans")
     study.rate(lambda rater, item: int(says_yes(rater, item)))
     with grader_server(monkeypatch, lambda reply: f"VERDICT: {['no', 'yes'][copied(reply) > 5]}"):
-        succeed("score", logs, "--grader", GRADER)
+        succeed("score", logs, "--metrics", "reasoning_correctness", "--grader", GRADER)
     written = report(logs, "--ratings", study.folder, out=study.folder / "report")
     ratings = written.study["ratings"]
 

@@ -12,13 +12,23 @@ from tom_cmv.corpus.build import build_corpus
 from tom_cmv.corpus.gather import NoPostsError
 from tom_cmv.corpus.hub import check_push, push_corpus
 from tom_cmv.corpus.locate import default_corpus_folder
-from tom_cmv.corpus.request import Request
+from tom_cmv.corpus.request import NAMES, Request
+from tom_cmv.corpus.store import is_corpus
 from tom_cmv.corpus.window import Window, unix_time
 from tom_cmv.states.reader import StateReader
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import ProgressDisplay
 
 PATH = click.Path(path_type=Path)
+
+
+def _source(typed: str) -> Path:
+    if typed in NAMES and is_corpus(Path(typed)):
+        raise TomCmvError(
+            f"{typed} is one of our names, and also a folder here. For the folder, give {typed}/. "
+            "For ours, run this in another folder."
+        )
+    return Path(typed)
 
 
 def _seconds(context: click.Context, option: click.Parameter, typed: str | None) -> int | None:
@@ -34,7 +44,7 @@ def _seconds(context: click.Context, option: click.Parameter, typed: str | None)
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=PATH, metavar="[FILE_OR_CORPUS]...")
+@click.argument("files", nargs=-1, type=_source, metavar="[FILE_OR_CORPUS]...")
 @click.option(
     "--out", type=PATH, metavar="DIR", help="Where to write it. Default: your default corpus."
 )
@@ -104,7 +114,7 @@ def build(
         pairs_hash = manifest.pairs_hash[:12]
         click.echo(f"Wrote {manifest.pairs.kept:,} pairs to {folder} (pairs hash {pairs_hash}).")
     if not manifest.has_states:
-        adding = shlex.join(["tom-cmv", "build", str(folder), "--out", str(folder)])
+        adding = shlex.join(["tom-cmv", "build", f"{folder}/", "--out", str(folder)])
         click.echo(f"It has no mental states. To add them: {adding}")
     if push_to_hub:
         push_corpus(folder, push_to_hub, public)

@@ -56,7 +56,7 @@ def _about(opened: Corpus) -> dict[str, str]:
     paired_posts = len({pair.post_id for pair in pairs})
     adding = "the first run to need them" if opened.add_states else _BUILD_AGAIN
     lines = {
-        "Corpus": f"{manifest.name}: {len(posts):,} posts{label}",
+        "Corpus": f"{manifest.name}: {f'{len(posts):,} posts' if posts else 'pairs only'}{label}",
         "Pairs": f"{len(pairs):,}, on {paired_posts:,} posts" if pairs else "none",
         "Source": manifest.source,
         "Window": _window(manifest.window),

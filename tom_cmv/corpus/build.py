@@ -1,13 +1,15 @@
 """Builds a corpus: gathers threads and pairs, reads their mental states, and stores them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from tom_cmv.corpus.gather import NoPostsError, gather_download, gather_files
-from tom_cmv.corpus.labelling import store_with_states
+from tom_cmv.corpus.held_out import held_out_marks, post_digest
+from tom_cmv.corpus.labelling import posts_in, store_with_states
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.corpus.manifest import Manifest, this_version
-from tom_cmv.corpus.narrowing import marks_of, narrowed
-from tom_cmv.corpus.request import Request
+from tom_cmv.corpus.narrowing import narrowed
+from tom_cmv.corpus.request import TEST_SET, Request
 from tom_cmv.corpus.sources.archive import Archive
 from tom_cmv.corpus.sources.reddit import Reddit
 from tom_cmv.corpus.store import check_destination, write_corpus
@@ -21,7 +23,7 @@ def build_corpus(
 ) -> Manifest:
     request = request.checked()
     check_destination(out)
-    excluded = marks_of(request.exclude)
+    excluded = _marks_of(request.exclude)
     if request.corpus:
         return _from_corpus(request, excluded, reader, out, reporter)
     if request.files:
@@ -57,3 +59,16 @@ def _from_corpus(
         )
         reporter.notice(f"{why}, so its states are kept.")
     return write_corpus(out, contents, manifest.classifiers)
+
+
+def _marks_of(datasets: Sequence[str]) -> set[str]:
+    """The ids of their posts, and digests of their texts, since a file may have no real ids."""
+    marks: set[str] = set()
+    for dataset in datasets:
+        if dataset == TEST_SET:  # These are known with no download.
+            marks |= held_out_marks()
+        else:
+            corpus = open_corpus(dataset)
+            posts = posts_in(corpus.posts, corpus.pairs)
+            marks.update(*((post_id, post_digest(*text)) for post_id, text in posts))
+    return marks

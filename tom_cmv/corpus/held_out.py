@@ -46,3 +46,8 @@ def whole_text(title: str, body: str) -> str:
 
 def post_digest(title: str, body: str) -> str:
     return hashlib.sha256(whole_text(title, body).encode()).hexdigest()[:16]
+
+
+def held_out_marks() -> set[str]:
+    """The ids of those posts, and the digests of their texts."""
+    return {mark for post in held_out_posts().values() for mark in (post.id, post.digest)}

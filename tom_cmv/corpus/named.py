@@ -13,9 +13,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tom_cmv.corpus.gather import gather_files, select_threads
+from tom_cmv.corpus.held_out import held_out_marks
 from tom_cmv.corpus.id_list import digest
 from tom_cmv.corpus.labelling import store_with_states
 from tom_cmv.corpus.manifest import PLACEBO_BY_TABLE, Hashes
+from tom_cmv.corpus.narrowing import narrowed
 from tom_cmv.corpus.published import (
     PAIR_FILE,
     THREADS_FILE,
@@ -27,6 +29,7 @@ from tom_cmv.corpus.records import GivenPair
 from tom_cmv.corpus.request import TEST_SET, TRAINING_SET, Request
 from tom_cmv.corpus.sources.winning_args import winning_args
 from tom_cmv.corpus.store import Contents, Corpus, TableName, read_corpus
+from tom_cmv.corpus.window import Window
 from tom_cmv.states.reader import StateReader
 from tom_cmv.support.errors import TomCmvError, failing_as, first_line
 from tom_cmv.support.paths import data_folder
@@ -45,13 +48,10 @@ def open_named(name: str, tables: Sequence[TableName], with_states: bool = False
     return replace(corpus, add_states=add_states)
 
 
-def shown_name(name: str) -> str:
-    """A corpus from another copy of a file may differ, so it never has the standard name."""
-    return f"{name}-copy-{digest(*other_copies())}" if other_copies() else name
-
-
 def _table(name: str, table: TableName, with_states: bool) -> Corpus:
-    home = data_folder() / "corpora" / shown_name(name)
+    # A table from another copy of its file may differ, so it never has the standard name.
+    copies = other_copies(PAIR_FILE if (name, table) == (TEST_SET, "pairs") else THREADS_FILE)
+    home = data_folder() / "corpora" / (f"{name}-copy-{digest(*copies)}" if copies else name)
     folder = home / (table if with_states else f"{table}-without-states")
     if not folder.exists():
         with ProgressDisplay() as display, _alone_in(home, display):
@@ -90,14 +90,16 @@ def _gather(name: str, table: TableName, reporter: Reporter) -> Contents:
     if (name, table) == (TEST_SET, "pairs"):
         return _test_pairs(reporter)
     checksum = fetch(THREADS_FILE, reporter)
-    if checksum not in (THREADS_FILE.checksum, *other_copies()):
+    if checksum not in (THREADS_FILE.checksum, *other_copies(THREADS_FILE)):
         raise wrong_bytes(THREADS_FILE, checksum)
     records = winning_args(THREADS_FILE.path, name == TRAINING_SET, reporter)
     if table == "pairs":
         records = (r if isinstance(r, GivenPair) else r._replace(pairs_only=True) for r in records)
     else:
         records = (record for record in records if not isinstance(record, GivenPair))
-    return select_threads(records, THREADS_FILE.name, Request(), reporter)
+    contents = select_threads(records, THREADS_FILE.name, Request(), reporter)
+    # The file's own split would miss a post that was posted twice.
+    return narrowed(contents, held_out_marks(), Window()) if name == TRAINING_SET else contents
 
 
 def _test_pairs(reporter: Reporter) -> Contents:
@@ -108,10 +110,10 @@ def _test_pairs(reporter: Reporter) -> Contents:
         for pair in gathered.pairs:
             hashes.add(vars(pair))
         is_standard = not gathered.threads and hashes.text.hexdigest().startswith(TEST_PAIRS_HASH)
-        if not is_standard and checksum not in other_copies():
+        if not is_standard and checksum not in other_copies(PAIR_FILE):
             raise TomCmvError(f"This tom-cmv does not give the pairs of {TEST_SET}. Reinstall it.")
     except TomCmvError as error:
-        if checksum in (PAIR_FILE.checksum, *other_copies()):
+        if checksum in (PAIR_FILE.checksum, *other_copies(PAIR_FILE)):
             raise
         raise wrong_bytes(PAIR_FILE, checksum) from error
     return gathered
@@ -121,6 +123,7 @@ def _joined(posts: Corpus, pairs: Corpus) -> Corpus:
     windows = posts.manifest.window, pairs.manifest.window
     dates = sorted(filter(None, (date for w in windows for date in (w.first_post, w.last_post))))
     changes = {
+        "name": max(posts.manifest.name, pairs.manifest.name, key=len),
         "pairs": pairs.manifest.pairs,
         "pairs_hash": pairs.manifest.pairs_hash,
         "pairs_states_hash": pairs.manifest.pairs_states_hash,

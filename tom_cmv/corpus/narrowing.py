@@ -1,13 +1,10 @@
 """Leaves posts out of both tables: those of another corpus, and those outside some dates."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
-from tom_cmv.corpus.held_out import held_out_posts, post_digest
+from tom_cmv.corpus.held_out import post_digest
 from tom_cmv.corpus.id_list import without_posts
 from tom_cmv.corpus.labelling import posts_in
-from tom_cmv.corpus.locate import open_corpus
-from tom_cmv.corpus.named import shown_name
-from tom_cmv.corpus.request import TEST_SET
 from tom_cmv.corpus.rules import CommentRule, PostRule
 from tom_cmv.corpus.spool import Spool
 from tom_cmv.corpus.store import Contents
@@ -15,19 +12,6 @@ from tom_cmv.corpus.window import Window
 from tom_cmv.support.errors import TomCmvError
 
 EXCLUDED = "in an excluded corpus"
-
-
-def marks_of(datasets: Sequence[str]) -> set[str]:
-    """The ids of their posts, and digests of their texts, since a file may have no real ids."""
-    marks: set[str] = set()
-    for dataset in datasets:
-        if dataset == shown_name(dataset) == TEST_SET:  # These are known with no download.
-            marks.update(*((post.id, post.digest) for post in held_out_posts().values()))
-        else:
-            corpus = open_corpus(dataset)
-            posts = posts_in(corpus.posts, corpus.pairs)
-            marks.update(*((post_id, post_digest(*text)) for post_id, text in posts))
-    return marks
 
 
 def narrowed(contents: Contents, excluded: Collection[str], window: Window) -> Contents:
@@ -43,7 +27,7 @@ def narrowed(contents: Contents, excluded: Collection[str], window: Window) -> C
             rules.setdefault(post_id, EXCLUDED)
     if rules.keys() == dates.keys():
         raise TomCmvError(
-            f"No corpus was written, since every post is {' or '.join(sorted({*rules.values()}))}. "
+            "No corpus was written, since every post is excluded or outside the dates. "
             "Give other threads, other dates or another --exclude."
         )
 

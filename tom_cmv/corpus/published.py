@@ -13,7 +13,7 @@ from tom_cmv.support.progress import Reporter
 
 MIRROR, OTHER_COPIES = "TOM_CMV_DATA_URL", "TOM_CMV_DATA_CHECKSUMS"
 OTHER_WAYS = (
-    "Or use another corpus: `tom-cmv build` downloads recent threads, `tom-cmv build FILE` reads "
+    "Or use another corpus: `tom-cmv build` downloads newer threads, `tom-cmv build FILE` reads "
     "threads that you have, and `-T dataset=sample` has invented ones to try the tool on."
 )
 
@@ -48,9 +48,10 @@ THREADS_FILE = PublishedFile(
 )
 
 
-def other_copies() -> list[str]:
-    """The checksums of the files that the user accepts in place of the published ones."""
-    return sorted(os.environ.get(OTHER_COPIES, "").lower().replace(",", " ").split())
+def other_copies(file: PublishedFile) -> list[str]:
+    """The checksums that the user accepts in place of this file's. Their length tells whose."""
+    checksums = os.environ.get(OTHER_COPIES, "").lower().replace(",", " ").split()
+    return sorted(checksum for checksum in checksums if len(checksum) == len(file.checksum))
 
 
 def fetch(file: PublishedFile, reporter: Reporter) -> str:

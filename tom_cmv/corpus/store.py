@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -112,6 +113,7 @@ def write_corpus(
     states: Mapping[str, Columns] = {},
 ) -> Manifest:
     """`folder` is not touched until all is whole. It names the corpus, unless `name` does.
+    Only the standard set may have the standard set's names.
 
     `states` go by post id, and replace those that the rows have.
     """
@@ -134,7 +136,7 @@ def write_corpus(
         }
         manifest = Manifest(
             **origin,
-            name=name or folder.name,
+            name=name or re.sub(r"\Atan2016(-train)?\Z", r"\g<0>-local", folder.name),
             built_with=this_version(),
             classifiers=classifiers,
             text_hash=hashes.text.hexdigest(),

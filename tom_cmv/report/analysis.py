@@ -96,8 +96,9 @@ class Analysis(ABC):
 
     def standing_words(self, direction: int) -> str:
         """How one model's lead score stands to that of others, whose names go into the braces."""
-        words = {1: "is ahead of {}", -1: "is behind {}", 0: "cannot be told from {} by this run"}
-        return words[direction]
+        if not direction:
+            return "differs from {} by no more than chance could"
+        return f"is {'ahead of' if direction > 0 else 'behind'} {{}} by more than chance"
 
     def cautions(self) -> Iterable[Caution]:
         """Those that hold for real threads."""

@@ -26,9 +26,6 @@ class TableRows(NamedTuple):
     rows: Rows
 
 
-Table = TableRows
-
-
 class JsonRecords(NamedTuple):
     values: PlacedValues
 

@@ -8,7 +8,7 @@ from tom_cmv.support.errors import TomCmvError
 from tom_cmv.tabular.containers import Stream, refusing_broken, streams_in
 from tom_cmv.tabular.damage import DamagedRecordError, FileHealth
 from tom_cmv.tabular.json_values import PlacedValues
-from tom_cmv.tabular.reader import HEADER_CELLS, Table, contents_of
+from tom_cmv.tabular.reader import HEADER_CELLS, TableRows, contents_of
 from tom_cmv.tabular.table_rows import CountKnown, Row, Rows
 
 
@@ -32,7 +32,7 @@ def records_in(stream: Stream, count_known: CountKnown, health: FileHealth) -> P
     cannot be read is given as its error."""
     for content in contents_of(stream, count_known, health):
         yield from (
-            _table(content.rows, count_known) if isinstance(content, Table) else content.values
+            _table(content.rows, count_known) if isinstance(content, TableRows) else content.values
         )
 
 

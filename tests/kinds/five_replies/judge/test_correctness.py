@@ -60,11 +60,19 @@ def test_it_is_added_to_a_log_and_no_verdict_is_paid_for_twice(monkeypatch):
     path = evaluate(settings={"limit": 2})[0].location
     assert "Add --grader" in refused("score", path, "--metrics", JUDGE)
     with grader_server(monkeypatch, lambda _: 401 if len(asked) == 10 else "VERDICT: yes") as asked:
-        assert "run this again" in refused("score", path, "--grader", GRADER)
-        assert f"scored {JUDGE}" in succeed("score", path, "--grader", GRADER)
+        assert "run this again" in refused(
+            "score", path, "--metrics", "reasoning_correctness", "--grader", GRADER
+        )
+        assert f"scored {JUDGE}" in succeed(
+            "score", path, "--metrics", "reasoning_correctness", "--grader", GRADER
+        )
         assert len(asked) < 20  # those in flight at the failure are asked again
         asked.clear()
-        assert "up to date" in succeed("score", path, "--grader", GRADER) and not asked
+        assert (
+            "up to date"
+            in succeed("score", path, "--metrics", "reasoning_correctness", "--grader", GRADER)
+            and not asked
+        )
     figures = results(read_eval_log(path))
     assert figures[JUDGE] == {"mean": 1, "stderr": 0} and "rouge_l" in figures
 
@@ -74,7 +82,7 @@ def test_a_run_without_scores_is_judged_only_by_a_named_grader(monkeypatch, capl
     path = evaluate(metrics=f"rouge_l,{JUDGE}", settings=settings)[0].location
     assert "scored rouge_l." in succeed("score", path) and "Add --grader" in caplog.text
     with grader_server(monkeypatch, lambda reply: "VERDICT: no"):
-        succeed("score", path, "--grader", GRADER)
+        succeed("score", path, "--metrics", "reasoning_correctness", "--grader", GRADER)
     assert results(read_eval_log(path))[JUDGE]["mean"] == 0
 
 
