@@ -5,7 +5,7 @@
 
 Options, each given as `-T name=value`:
     dataset   a folder, a Hub id, tan2016, tan2016-train or sample; by default yours, or tan2016
-    metrics   names with commas between; by default rouge_l,bleurt,bertscore,moverscore,beyond_post
+    metrics   names with commas between; by default rouge_l,bleurt,bertscore,moverscore
               same_point, the one that judges the arguments, needs --model-role grader=MODEL
     template  your own prompt file, with {title}, {body} and {mental_states}
     device, fast   where and in what precision to score; see docs/performance.md
