@@ -1,12 +1,16 @@
 """Scripted models for changed_view, and pairs whose lengths lean as real ones do."""
 
+import json
+import random
 import re
+from dataclasses import replace
 
 import inspect_ai
 from inspect_ai.model import get_model
 
 from tests.made_up import pair
 from tests.runs import output
+from tests.support import succeed, write_lines
 
 # In each band the longer reply wins twice as often. One pair ties, and two pairs share each post.
 LENGTHS = [(a, b) for n in (22, 26, 35, 60) for a, b in ((n, 20), (n, 20), (20, n))] + [(20, 20)]
@@ -42,3 +46,37 @@ def ask(corpus, choose, model="model", task="tom_cmv/changed_view", settings=Non
 
 def erratic(prompt):
     return [knowing(prompt), "ANSWER: A", "No idea.", "ANSWER: B"][sum(prompt.encode()[::7]) % 4]
+
+
+def many_pairs(count):
+    """The winner of every pair but each fifth has a link, so that style alone is right on 80%."""
+    chance, pairs = random.Random(0), []
+    for number in range(count):
+        plain = pair(number, chance.randint(20, 60), chance.randint(20, 60))
+        side = "winner" if number % 5 else "loser"
+        pairs.append(replace(plain, **{side: f"{getattr(plain, side)} https://example.org"}))
+    return pairs
+
+
+def number_in(prompt):
+    return int(re.search(r"WON(\d+)", prompt)[1])
+
+
+def right_on(is_right):
+    """A model that picks the winner where `is_right(pair's number, has the post)`."""
+
+    def choose(prompt):
+        winner_is_first = replies_in(prompt)[0].startswith("WON")
+        verdict = is_right(number_in(prompt), "The body of" in prompt)
+        return "I cannot say." if verdict is None else f"ANSWER: {'BA'[verdict == winner_is_first]}"
+
+    return choose
+
+
+def answer_from_a_file(corpus, model, choose, conditions="baseline", limit=10**6):
+    """This is far quicker than a run."""
+    asked = ("--task", "changed_view", "--conditions", conditions, "--limit", limit)
+    prompts = map(json.loads, succeed("prompts", "--dataset", corpus, *asked).splitlines())
+    answers = [{"id": p["id"], "completion": choose(p["prompt"])} for p in prompts]
+    file = write_lines(corpus.parent / f"{model}.jsonl", answers)
+    succeed("score", file, "--dataset", corpus, "--model", f"lab/{model}")
