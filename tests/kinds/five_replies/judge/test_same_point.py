@@ -11,6 +11,7 @@ from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_ai.model import get_model
 
 import tom_cmv
+from tests import made_up
 from tests.kinds.five_replies.judge.scripted import (
     GRADER,
     by_first_word,
@@ -196,3 +197,19 @@ def test_an_older_logs_verdicts_are_replaced_only_by_their_grader(corpus, monkey
         assert results(read_eval_log(path))["same_point"]["mean"] == pytest.approx(0.6)
         assert "now at task version 2" in succeed("score", path, "--grader", GRADER)
     assert results(read_eval_log(path))["same_point"]["mean"] == 0
+
+
+def test_only_same_point_has_a_reading_gain_and_its_grader_sees_the_post(tmp_path, monkeypatch):
+    corpus = made_up.make_corpus(tmp_path / "nine", [*map(made_up.post, range(9))])
+    with grading(monkeypatch, by_first_word) as requests:
+        run(corpus, condition="baseline", metrics="rouge_l,same_point")
+        run(corpus, lambda _: numbered(REPLIES), "title_only", "rouge_l,same_point")
+    assert all(data_in(request)["post"]["body"].startswith("The body of") for request in requests)
+    written = report(tmp_path / "logs", "--quick", out=tmp_path / "out")
+    gain = only(written.study["comparisons"], kind="reading")
+    assert (gain["metric"], gain["points"], gain["is_claimed"]) == (
+        "same_point",
+        pytest.approx(60),
+        True,
+    )
+    assert "One to one" in written.output and "0.400" in written.output
