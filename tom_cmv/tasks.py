@@ -66,14 +66,14 @@ def custom(
 
 @task
 def changed_view(
-    condition: str | None = None,
+    condition: str | None = "baseline",
     dataset: str | None = None,
     template: str | None = None,
     name: str | None = None,
     block: str | None = None,
     states: str | None = None,
 ) -> Task:
-    """Which of two real replies changed the poster's view? The condition is baseline by default."""
+    """Which of two real replies changed the poster's view?"""
     return choice_task(requested_condition(condition, name, block, states), dataset, template)
 
 

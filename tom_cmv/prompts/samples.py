@@ -109,7 +109,7 @@ def questions_of(
         about |= {**facts, **placebos.get(post_id, {}), **shared}
         if condition.definition:
             about |= {"block": condition.block(posts[post_id]), "condition_digest": digest}
-        samples.append(Sample(text, id=row.id, target=getattr(row, kind.target), metadata=about))
+        samples.append(Sample(text, id=row.id, target=kind.target_of(vars(row)), metadata=about))
     dataset = MemoryDataset(in_fixed_order(samples), dataset_name(corpus))
     return Questions(kind, condition, template, summary, dataset)
 

@@ -56,7 +56,7 @@ class Kind(ABC):
     unit: ClassVar[str]  # This is what an item is called.
     table: ClassVar[TableName]
     content: ClassVar[tuple[str, ...]]  # Items are the same if these fields are.
-    target: ClassVar[str]  # This field is a sample's target.
+    target: ClassVar[str]  # This field is a sample's target, unless `target_of` gives another.
     cluster: ClassVar[str] = "post_id"  # Items that share this fact are not independent.
     chance: ClassVar[float | None] = None
     template: ClassVar[Path]
@@ -95,6 +95,9 @@ class Kind(ABC):
     def calls(self, item: Item) -> list[Item]:
         """The fields to put into the template, for each call that the item takes."""
         return [item]
+
+    def target_of(self, item: Item) -> Any:
+        return item[self.target]
 
     def facts_of(self, item: Item) -> dict[str, Any]:
         return {}

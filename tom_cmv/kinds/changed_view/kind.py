@@ -48,6 +48,9 @@ class ChangedView(Kind):
     def calls(self, item: Item) -> list[Item]:
         return [{**item, **order._asdict()} for order in orders_of(item)]
 
+    def target_of(self, item: Item) -> str:
+        return ", ".join(order.right_letter for order in orders_of(item))
+
     def facts_of(self, item: Item) -> dict[str, Any]:
         return balance.length_facts(item) | {"rule_overlap": shortcuts.overlap_score(item)}
 

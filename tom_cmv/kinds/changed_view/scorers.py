@@ -9,7 +9,7 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value,
 from inspect_ai.solver import TaskState
 
 from tom_cmv.kinds.changed_view.answers import answers_in, orders_of, pair_score, why_unanswered
-from tom_cmv.kinds.changed_view.balance import accuracies, length_facts
+from tom_cmv.kinds.changed_view.balance import BALANCED, accuracies, length_facts
 from tom_cmv.metrics.signature import Signature
 from tom_cmv.running.checks import answered, figures_of, run_checks, run_doubts
 from tom_cmv.running.kind import Item
@@ -27,7 +27,11 @@ def pair_accuracies() -> Metric:
     def compute(scores: list[SampleScore]) -> Value:
         pairs = [sample.sample_metadata or {} for sample in scores]
         facts = [pair | length_facts(pair) for pair in pairs]
-        return accuracies(facts, [sample.score.as_float() for sample in scores])
+        figures = accuracies(facts, [sample.score.as_float() for sample in scores])
+        # View shows the first five figures, and clips both balanced names to the same word.
+        error = figures.pop("balanced_stderr")
+        first = {BALANCED: figures[BALANCED], "its_stderr": error}
+        return {**first, **figures, "balanced_stderr": error}
 
     return compute
 

@@ -69,7 +69,7 @@ def requested_condition(
 ) -> ConditionRequest:
     if name is None and block is None and condition != "custom":
         return ConditionRequest(str(condition or "baseline").strip().lower(), states=states)
-    if condition not in (None, "custom"):
+    if condition not in (None, "baseline", "custom"):  # The default takes a block too.
         raise TomCmvError("Give either a condition, or a name and a block for one of your own.")
     return ConditionRequest.custom(name, block, states)
 
