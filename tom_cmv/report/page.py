@@ -9,8 +9,10 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from tom_cmv.report.blocks import Example, Reader
+from tom_cmv.report.blocks import Example, Plot, Reader
 from tom_cmv.report.chapters import Chapter
+from tom_cmv.report.plots import drawn
+from tom_cmv.report.sections.reader import rendered
 
 _PARTS = Path(__file__).with_name("page_parts")
 
@@ -27,14 +29,24 @@ def page(
         lstrip_blocks=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
-    script = (_PARTS / "reader.js").read_text("utf-8")
+    environment.filters |= {"markdown": rendered, "panels": _panels, "base64": _base64}
+    script = "".join((_PARTS / name).read_text("utf-8") for name in ("page.js", "reader.js"))
     return environment.get_template("page.html").render(
         chapters=chapters,
-        pictures={key: base64.b64encode(svg).decode() for key, svg in pictures.items()},
+        pictures=pictures,
         notices=notices,
         version=version("tom-cmv"),
         has_quotes=any(isinstance(b, Example | Reader) for c in chapters for b in c.blocks),
         style=Markup((_PARTS / "page.css").read_text("utf-8")),
         script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
     )
+
+
+def _panels(plot: Plot) -> list[bytes]:
+    """Each panel as a plot of its own, since a phone is too narrow for two."""
+    return [drawn(plot._replace(columns=[column]))[0] for column in plot.columns]
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()

@@ -90,8 +90,8 @@ class ChoiceAnalysis(PlainAnalysis):
         for order, letter in zip(orders_of(item), row.outputs, strict=False):
             outcome = "the winner" if letter == order.right_letter else "the other reply"
             said = f"chose {letter}, {outcome}" if letter else "gave no letter"
-            lines.append(f"With the winner shown as {order.right_letter}, it {said}.")
-        return lines
+            lines.append(f"Winner as {order.right_letter}: {said}")
+        return sorted(lines)
 
     def _choosing(self) -> Section:
         shares = {cell: self._checks(cell) for cell in self.study.cells}

@@ -1,9 +1,12 @@
 """Any item, whole, with every model's answers: the data of the page's reader."""
 
-import json
 import math
 from collections import Counter, defaultdict
 from typing import Any
+
+from jinja2.utils import htmlsafe_json_dumps
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
 
 from tom_cmv.logs.table import Study, details_of
 from tom_cmv.prompts.conditions import STATES
@@ -12,8 +15,21 @@ from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Reader, Section
 from tom_cmv.running.kind import Item
 from tom_cmv.running.outcome import cause_text
+from tom_cmv.states.intent import OUT_OF_SCOPE
 
 PAGE_MEGABYTES = 10  # The readers of one page hold this much text between them.
+# This preset escapes HTML. Without these rules nothing is fetched, hidden or decoded again.
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True})
+_MARKDOWN.disable(["image", "autolink", "reference", "entity"])
+_MARKDOWN.add_render_rule("link_close", lambda *_: "</u>")
+_MARKDOWN.add_render_rule(
+    "link_open", lambda _, tokens, at, *__: f'<u title="{escape(tokens[at].attrs["href"])}">'
+)
+
+
+def rendered(text: str) -> Markup:
+    """Reddit's Markdown as HTML. A link shows its address, and leads nowhere."""
+    return Markup(_MARKDOWN.render(text))
 
 
 def sampled_items(study: Study, seed: str) -> list[str]:
@@ -31,11 +47,14 @@ def reader(analysis: Analysis, study: Study, readers_on_page: int) -> Section:
     room = PAGE_MEGABYTES * 1e6 / readers_on_page
     for key in sampled_items(study, "reader"):
         entry = {"id": key, **_entry(analysis, study.items[key], rows[key])}
-        if (room := room - len(json.dumps(entry))) < 0 and items:
+        if (room := room - len(htmlsafe_json_dumps([entry]))) < 0 and items:
             break
         items.append(entry)
     lead = analysis.column_of(analysis.lead)
     data = {
+        "unit": study.kind.unit,
+        "chance": dict.fromkeys(study.kind.metrics, study.kind.chance),
+        "condition": analysis.ranked_condition,
         "cells": [cell._asdict() for cell in study.cells],
         "metrics": sorted(study.signatures, key=lambda metric: metric != lead),
         "posts": sorted(items, key=lambda item: (item["title"], item["id"])),
@@ -65,11 +84,12 @@ def _entry(analysis: Analysis, item: Item, rows: list[Any]) -> dict[str, Any]:
             }
         if signature := analysis.study.signatures.get(row.metric):
             answers[row.cell, row.epoch]["scores"][row.metric] = _score(row, bool(signature.grader))
+    texts = analysis.shown_item(item)
     return {
         "title": item["title"],
-        "body": item["body"],
-        "texts": list(analysis.shown_item(item).items()),
-        "states": {name.replace("_", " "): item[name] for name in STATES if item.get(name)},
+        "body": rendered(item["body"]),
+        "texts": [(heading, [*map(rendered, texts[heading])]) for heading in texts],
+        "states": [(s, item[s]) for s in STATES if item.get(s) and item[s] != OUT_OF_SCOPE],
         "answers": list(answers.values()),
     }
 
