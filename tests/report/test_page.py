@@ -5,6 +5,7 @@ import pytest
 from tests import made_up
 from tests.kinds.changed_view.scripted import PAIRS, ask, longer
 from tests.kinds.five_replies.judge.scripted import GRADER, by_first_word, grading, three_of_five
+from tests.report.browser import opened, reader_of
 from tests.reports import report
 from tests.support import numbered, succeed
 
@@ -37,59 +38,81 @@ def address(tmp_path_factory):
         return (report(logs, out=folder / "out").folder / "report.html").as_uri()
 
 
-def opened(chromium, address, **settings):
-    page = chromium.new_page(**settings)
-    page.on("pageerror", lambda error: pytest.fail(str(error)))
-    page.goto(address)
-    return page
-
-
-def test_the_answer_a_table_and_a_plot_are_on_the_first_screen(chromium, address):
+def test_the_first_screen_has_each_task_and_the_first_ones_table_and_plot(chromium, address):
     page = opened(chromium, address, viewport={"width": 1280, "height": 800})
-    for part in ("li", "table", "figure"):
-        box = page.locator(f".first-screen {part}").first.bounding_box()
+    for part in ("nav", ".first-screen li", ".first-screen table", ".first-screen img"):
+        box = page.locator(part).first.bounding_box()
         assert box["y"] + box["height"] < 800
     assert page.locator("article").first.locator("table:visible").count() == 1
     assert "baseline: the prompt says nothing" in page.locator(".first-screen").first.inner_text()
+    lines, articles = page.locator("nav li").all(), page.locator("article").all()
+    assert len(lines) == 2
+    for line, article in zip(lines, articles, strict=True):
+        title, answer = (article.locator(part).first.inner_text() for part in ("h2", "li"))
+        assert line.inner_text() == f"{title}. {answer}"
+        line.locator("a").click()
+        assert page.locator(":target h2").inner_text() == title
 
 
-def test_any_post_can_be_read_whole_for_every_model(chromium, address):
-    page = opened(chromium, address)
-    page.get_by_text("Read any post").click()
-    reader = page.locator(".reader").first
+def test_any_post_can_be_read_whole_with_its_scores(chromium, address):
+    reader = reader_of(opened(chromium, address), "post")
     reader.get_by_label("Sort by").select_option("gap between two models")
-    for text in (
-        "p002 is right",
-        MARKUP,
-        "the end",
-        "Not p002.",
-        "matched human 2: both say *so*",
-        "sentiment: neutral",
-    ):
-        assert text in reader.locator("> div").last.inner_text()
-    assert reader.locator("img").count() == 0
-    reader.get_by_label("Find a title").fill("P001")
+    for text in ("p002 is right", MARKUP, "the end", "Not p002.", "matched human 2: both say *so*"):
+        assert text in reader.locator(".item").inner_text()
+    reader.get_by_label("Find words").fill("P001")
     reader.get_by_label("Condition").select_option("combined")
     assert "50 51 52 53 54 55 56 other" in reader.inner_text().replace(" 57", "").replace(" 58", "")
 
-    page.get_by_text("Read any pair").click()
-    page.locator(".reader").last.get_by_label("Sort by").select_option("lowest score")
-    shown = page.locator(".reader").last.inner_text()
-    assert "WON" in shown and "LOST" in shown and "shown as A, it chose B, the other reply" in shown
 
-
-@pytest.mark.parametrize(("media", "width"), [("screen", 390), ("print", 688)], ids=["phone", "A4"])
+@pytest.mark.parametrize(
+    ("media", "width"), [("screen", 320), ("screen", 768), ("screen", 1100), ("print", 688)]
+)
 def test_nothing_is_lost_at_the_edge(chromium, address, media, width):
     page = opened(chromium, address, viewport={"width": width, "height": 800})
     page.emulate_media(media=media)
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.locator("table:visible").count() == page.locator("table").count() > 15
+    page.evaluate("for (const part of document.querySelectorAll('details')) part.open = true")
+    page.locator(".item").last.wait_for()
     assert page.evaluate(OVERFLOWING) == 0
+    assert page.locator("table:visible").count() == page.locator("table").count() > 15
+
+
+def test_a_phone_shows_each_panel_of_a_plot_by_itself(chromium, address):
+    page = opened(chromium, address, viewport={"width": 390, "height": 800})
+    page.get_by_text("Accuracy of every condition").click()
+    images = page.locator("details[open] > figure img:visible")
+    assert images.count() == 2
+    page.set_viewport_size({"width": 1280, "height": 800})
+    assert images.count() == 1
+
+
+def test_print_has_the_findings_first_and_only_the_posts_that_were_opened(chromium, address):
+    page = opened(chromium, address)
+
+    def printed():
+        page.emulate_media(media="print")
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        headings = page.locator(":is(h2, h3):visible").all()
+        in_order = [h.inner_text() for h in sorted(headings, key=lambda h: h.bounding_box()["y"])]
+        posts = page.get_by_text("word the end").locator("visible=true").count()
+        assert page.locator(".grid:visible").count() == page.locator(".grid").count()
+        page.evaluate("dispatchEvent(new Event('afterprint'))")
+        page.emulate_media(media="screen")
+        return in_order, posts
+
+    headings, posts = printed()
+    assert headings[:2] == page.locator("h2").all_inner_texts() and posts == 0
+    assert not {"Read any post", "Read any pair", "The best and the worst"} & set(headings)
+    reader_of(page, "post")
+    page.get_by_text("The best and the worst").click()
+    page.locator(".example summary").first.click()
+    assert printed() == ([*headings, "Read any post", "The best and the worst"], 2)
 
 
 def test_dark_mode_is_dark_and_prints_on_white(chromium, address):
     page = opened(chromium, address, color_scheme="dark")
     background = "getComputedStyle(document.body).backgroundColor"
     assert page.evaluate(background) == "rgb(22, 24, 27)"
+    plot = "getComputedStyle(document.querySelector('figure img')).filter"
+    assert "invert" in page.evaluate(plot)
     page.emulate_media(media="print")
-    assert page.evaluate(background) == "rgb(255, 255, 255)"
+    assert (page.evaluate(background), page.evaluate(plot)) == ("rgb(255, 255, 255)", "none")

@@ -1,18 +1,20 @@
 "use strict";
 
 // A table becomes cards when it does not fit, whatever the screen and however many its columns.
-const fittedWidths = new WeakMap();
-const tableFitter = new ResizeObserver((changes) => {
-  for (const { target } of changes) {
-    if (fittedWidths.get(target) === target.clientWidth) continue;
-    fittedWidths.set(target, target.clientWidth);
-    requestAnimationFrame(() => {
-      target.classList.remove("cards");
-      target.classList.toggle("cards", target.scrollWidth > target.clientWidth);
-    });
-  }
+function fitTables() {
+  const grids = [...document.querySelectorAll(".grid:not(details:not([open]) *)")];
+  for (const grid of grids) grid.classList.remove("cards");
+  for (const grid of grids.filter((grid) => grid.scrollWidth > grid.clientWidth)) grid.classList.add("cards");
+}
+
+// A phone changes its height while it scrolls, and that must not move the page.
+let fittedWidth = innerWidth;
+addEventListener("resize", () => {
+  if (fittedWidth !== innerWidth) fitTables();
+  fittedWidth = innerWidth;
 });
-for (const grid of document.querySelectorAll(".grid")) tableFitter.observe(grid);
+addEventListener("toggle", fitTables, { capture: true });
+fitTables();
 
 // Some browsers leave folded parts out of print. Only the parts that quote posts should be.
 let folded = [];
