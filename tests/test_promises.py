@@ -32,7 +32,7 @@ COMMANDS = {
     "--task --name --block --states",
     "ratings": "",
     "ratings collect": "",
-    "ratings plan": "--raters --out --posts --conditions --scale --humans --seed",
+    "ratings plan": "--raters --out --posts --conditions --scale --humans --seed --task --dataset",
     "report": "--out --full --quick --ratings --grader --against --no-quotes --row --by --labels",
     "states": "--model --dataset --task --out",
     "validate": f"--metrics --grader {METRIC_FLAGS}",

@@ -8,7 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from tests.kinds.five_replies.judge.verdicts import GRADER, grader_server
 from tests.made_up import copying, evaluate, make_corpus, post
-from tests.ratings.study import Study
+from tests.ratings.study import Study, write_csv
 from tests.reports import only, report
 from tests.support import refused, succeed
 from tom_cmv.ratings.resampling import share_of
@@ -65,6 +65,7 @@ def test_the_figures_are_those_of_the_ratings(logs, tmp_path, monkeypatch):
     (judge,) = written.study["judges"]
     expected = cohen_kappa_score(*zip(*pairs, strict=True))
     assert judge["against_raters"][0]["kappa"] == pytest.approx(expected)
+    assert "what chance would give" in written.page and "near miss" in written.page
     assert "0.6618" in written.page and "43.21%" in written.page
     assert study.collect()[0].exit_code == 0  # a report in the folder is no returned file
 
@@ -75,6 +76,26 @@ def test_the_figures_are_those_of_the_ratings(logs, tmp_path, monkeypatch):
 def test_an_undefined_kappa_is_said_to_be_so(study):
     study.rate(lambda *_: "yes")
     assert "kappa is undefined" in study.collect()[0].output
+
+
+def test_thresholds_are_judged_by_their_intervals(study, tmp_path):
+    rows = [
+        [key, item["number"] - 1]
+        for sheet in study.sheets.values()
+        for key, item in sheet.items()
+        if item["number"] < 3 and item in study.plan["items"][:2]
+    ]
+    write_csv(study.returned / "two.csv", [["id", "rating"], *rows])
+    said = study.collect()[0].output
+    assert "rated twice (2), 100.0% [2.5%, 100.0%]" in said and "too few to tell whether" in said
+
+    corpus = make_corpus(tmp_path / "corpus", [*map(post, range(25))])
+    evaluate(corpus, tmp_path / "more", "baseline", copying(3))
+    larger = Study(tmp_path / "more", tmp_path / "larger", raters="a,b")
+    larger.rate(lambda _, item: item["number"] % 2)
+    assert "The paper's thresholds are met." in larger.collect()[0].output
+    larger.rate(lambda rater, item: item["number"] % 2 if rater == "a" else item["number"] // 4)
+    assert "The paper's thresholds are not met." in larger.collect()[0].output
 
 
 def test_ratings_of_another_corpus_are_refused(study, tmp_path):

@@ -1,20 +1,32 @@
 """`tom-cmv ratings`."""
 
+from __future__ import annotations
+
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from tom_cmv.cli.options import known_kinds
+from tom_cmv.cli.options import dataset_option, known_kinds
 from tom_cmv.cli.printing import print_table
 from tom_cmv.ratings.scales import SCALES
 from tom_cmv.support.errors import TomCmvError
-from tom_cmv.support.progress import ProgressDisplay, console, printable
+from tom_cmv.support.progress import ProgressDisplay, Reporter, console, printable
+
+if TYPE_CHECKING:
+    from tom_cmv.logs.table import Run
+    from tom_cmv.ratings.collecting import Collection
+    from tom_cmv.report.blocks import Block
+
+REPLIES, PAIRS = "five_replies", "changed_view"
+POSTS = {REPLIES: 100, PAIRS: 300}
 
 
 @click.group()
 def ratings() -> None:
-    """Have people rate the replies, as in the paper's human evaluation.
+    """Have people rate the replies, as the paper did, or do changed_view themselves.
 
     \b
     Example:
@@ -27,49 +39,65 @@ def ratings() -> None:
 @click.argument("logs", nargs=-1, metavar="[LOG_OR_FOLDER]...")
 @click.option("--raters", required=True, help="Names with commas between; two for each condition.")
 @click.option("--out", required=True, type=Path, help="A new folder for the plan and the sheets.")
-@click.option("--posts", default=100, type=click.IntRange(1), help="How many. Default: 100.")
-@click.option("--conditions", help="With commas between. Default: baseline and combined.")
-@click.option("--scale", default="yes-no", type=click.Choice(SCALES), help="Default: yes-no.")
+@click.option("--task", default=REPLIES, type=click.Choice(POSTS), help=f"Default: {REPLIES}.")
+@dataset_option
+@click.option("--posts", type=click.IntRange(1), help=f"Default: 100, or 300 for {PAIRS}.")
+@click.option("--conditions", help=f"With commas. Default: baseline, and combined for {REPLIES}.")
+@click.option("--scale", type=click.Choice(SCALES), help="Default: yes-no.")
 @click.option("--humans", is_flag=True, help="Mix in the human replies, as a ceiling.")
-@click.option("--seed", default=0, help="Another seed draws other posts. Default: 0.")
+@click.option("--seed", default=0, help="It decides the dealing, and the posts drawn from logs.")
 def plan(
     logs: tuple[str, ...],
     raters: str,
     out: Path,
-    posts: int,
+    task: str,
+    dataset: str | None,
+    posts: int | None,
     conditions: str | None,
-    scale: str,
+    scale: str | None,
     humans: bool,
     seed: int,
 ) -> None:
     """Draw posts, and deal each reply to two raters who cannot tell whose it is.
 
+    With --task changed_view, it needs no logs, and deals each pair of a corpus to two raters.
+
     \b
-    Example:
+    Examples:
         tom-cmv ratings plan logs --raters r1,r2,r3,r4 --humans --out study
+        tom-cmv ratings plan --task changed_view --raters r1,r2,r3,r4 --out study
     """
+    from tom_cmv.kinds.changed_view.people_plan import draw_choices, outlook
     from tom_cmv.logs.files import log_paths
     from tom_cmv.logs.grouping import read_studies
     from tom_cmv.prompts.conditions import typed_names
     from tom_cmv.ratings.drawing import Wishes, draw_plan, rater_names
     from tom_cmv.ratings.folder import check_is_free, write_plan
-    from tom_cmv.ratings.plan import PLAN_FILE, RETURNED, SHEETS
+    from tom_cmv.ratings.plan import PLAN_FILE, RETURNED, SHEETS, ChoicePlan, Plan
 
+    if task == PAIRS and (logs or scale or humans):
+        raise TomCmvError(f"A plan for {PAIRS} takes no logs, --scale or --humans. Leave them out.")
+    if task == REPLIES and dataset:
+        raise TomCmvError(f"Replies come from logs. Leave out --dataset, or add --task {PAIRS}.")
     chosen = None if conditions is None else typed_names(conditions)
-    wishes = Wishes(rater_names(raters), posts, chosen, scale, humans, seed)
+    wishes = Wishes(
+        rater_names(raters), posts or POSTS[task], chosen, scale or "yes-no", humans, seed
+    )
     check_is_free(out)
     with ProgressDisplay() as display:
-        drawn = draw_plan(
-            read_studies(log_paths(logs), known_kinds(), display, need_scores=False),
-            wishes,
-            display,
-        )
+        if task == PAIRS:
+            drawn: Plan = draw_choices(dataset, out.resolve().name, wishes, display)
+        else:
+            studies = read_studies(log_paths(logs), known_kinds(), display, need_scores=False)
+            drawn = draw_plan(studies, wishes, display)
     write_plan(out, drawn)
     rows = [
         [rater, f"{len({drawn.items[i].post_id for i in sheet.values()}):,}", f"{len(sheet):,}"]
         for rater, sheet in drawn.sheets.items()
     ]
     print_table(["Rater", "Posts", "Ratings"], rows)
+    if isinstance(drawn, ChoicePlan):
+        click.echo("\n".join(outlook(drawn)))
     if drawn.without_replies:
         click.echo(f"Completions with no reply to rate: {len(drawn.without_replies):,}.")
     click.echo(
@@ -90,7 +118,6 @@ def collect(folder: Path) -> None:
     Example:
         tom-cmv ratings collect study
     """
-    from tom_cmv.kinds.five_replies.sections.ratings import human_ratings
     from tom_cmv.ratings.collecting import collect as collect_ratings
     from tom_cmv.ratings.folder import write_collected
     from tom_cmv.ratings.plan import RETURNED
@@ -101,13 +128,8 @@ def collect(folder: Path) -> None:
     rows = [[r, f"{done[r]:,}", f"{len(sheet):,}"] for r, sheet in collection.plan.sheets.items()]
     print_table(["Rater", "Returned", "Of"], rows)
     if collection.ratings:
-        section = human_ratings(collection)
-        for table in section.tables:
-            if not table.from_paper:
-                console().print(f"\n{table.title}", style="bold")
-                shown = [row for row in table.rows if not row[0].startswith("by ")]
-                print_table(table.header, shown, table.labels)
-        click.echo(f"\n{section.answers[0]}\nWrote {written}.")
+        _print_blocks(_results(collection, folder))
+        click.echo(f"Wrote {written}.")
     for notice in collection.notices:
         console().print(printable(notice), soft_wrap=True)
     for problem in collection.problems:
@@ -116,3 +138,62 @@ def collect(folder: Path) -> None:
         raise TomCmvError("What is named above was left out. Mend it, and run this again.")
     if not collection.ratings:
         raise TomCmvError(f"There are no ratings yet. Put the files in {folder / RETURNED}.")
+
+
+def _results(collection: Collection, folder: Path) -> list[Block]:
+    from tom_cmv.kinds.changed_view import people
+    from tom_cmv.kinds.five_replies.sections.ratings import human_ratings
+    from tom_cmv.logs.grouping import read_studies
+    from tom_cmv.ratings.plan import ChoicePlan
+    from tom_cmv.report.analysis import Options
+
+    if not isinstance(drawn := collection.plan, ChoicePlan):
+        section = human_ratings(collection)
+        return [*section.blocks, section.answers[0]]
+    raters = people.raters_table(drawn, collection)
+    if not (runs := people.runs_of(drawn, collection, folder)):
+        return [raters, "No pair has two answers yet, so none is scored."]
+    with ProgressDisplay() as display:
+        (study,) = read_studies([], known_kinds(), display, people=runs)
+    accuracy = study.kind.analysis()(study, Options()).headline().tables[0]
+    section = people.people_section(study)
+    return [raters, *section.blocks, accuracy, accuracy.note, *section.answers]
+
+
+def _print_blocks(blocks: Iterable[Block]) -> None:
+    from tom_cmv.report.blocks import Table, Terms
+
+    for block in blocks:
+        if isinstance(block, Table) and not block.from_paper:
+            console().print(f"\n{block.title}", style="bold")
+            shown = [row for row in block.rows if not row[0].startswith("by ")]
+            print_table(block.header, shown, block.labels)
+        elif isinstance(block, Terms):
+            click.echo("".join(f"\n{term}: {text}." for term, text in block.meanings.items()))
+        elif isinstance(block, str):
+            click.echo(f"\n{block}")
+
+
+def ratings_for_report(folder: Path, reporter: Reporter) -> tuple[Collection | None, list[Run]]:
+    """Ratings of replies get sections of their own, and people's choices become runs."""
+    from tom_cmv.kinds.changed_view.people import runs_of
+    from tom_cmv.ratings.collecting import collect as collect_ratings
+    from tom_cmv.ratings.plan import ChoicePlan
+
+    collection = collect_ratings(folder)
+    if not isinstance(drawn := collection.plan, ChoicePlan):
+        for problem in (*collection.problems, *collection.notices):
+            reporter.notice(problem)
+        if not collection.ratings:
+            raise TomCmvError(f"{folder} holds no ratings yet. Add them, or leave out --ratings.")
+        return collection, []
+    # Notices go into the report, so they must not name a rater.
+    advice = "`tom-cmv ratings collect` says what is missing or unclear."
+    if not (runs := runs_of(drawn, collection, folder)):
+        raise TomCmvError(f"No pair in {folder} has two answers yet. {advice}")
+    if collection.problems or len(collection.ratings) < len(drawn.rows):
+        reporter.notice(
+            f"Of people's {len(drawn.rows):,} planned answers, {len(collection.ratings):,} are in. "
+            f"Unclear rows or files left out: {len(collection.problems):,}. {advice}"
+        )
+    return None, runs

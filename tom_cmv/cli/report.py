@@ -9,6 +9,7 @@ import click
 
 from tom_cmv.cli.options import known_kinds
 from tom_cmv.cli.printing import print_table
+from tom_cmv.cli.ratings import ratings_for_report
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.memory import cycle_collection
 from tom_cmv.support.progress import ProgressDisplay, console, printable
@@ -69,7 +70,6 @@ def report(
     from tom_cmv.logs.files import log_paths
     from tom_cmv.logs.grouping import read_studies, renamed
     from tom_cmv.logs.sharing import shared_notices
-    from tom_cmv.ratings.collecting import collect
     from tom_cmv.report.analysis import Options
     from tom_cmv.report.chapters import analysed, chapter_of, title_of
     from tom_cmv.report.files import PAGE, prepare_folder, write_report
@@ -84,12 +84,9 @@ def report(
     if grader:
         load_model(grader)
     with ProgressDisplay() as display:
-        rated = collect(ratings) if ratings else None
-        for problem in [*rated.problems, *rated.notices] if rated else []:
-            display.notice(problem)
-        if rated and not rated.ratings:
-            raise TomCmvError(f"{ratings} holds no ratings yet. Add them, or leave out --ratings.")
-        studies = read_studies(places := log_paths(logs), known_kinds(), display)
+        rated, people = ratings_for_report(ratings, display) if ratings else (None, [])
+        places = [path for path in log_paths(logs) if logs or not people or path.exists()]
+        studies = read_studies(places, known_kinds(), display, people=people)
         options = Options(full, rated, grader, against, not no_quotes, quick, by, group_of)
         analyses = analysed(renamed(studies, rows), options, display)
         prepare_folder(out)

@@ -31,7 +31,11 @@ _REASONS = (
 
 
 def read_studies(
-    paths: Sequence[LogPath], kinds: Kinds, reporter: Reporter, need_scores: bool = True
+    paths: Sequence[LogPath],
+    kinds: Kinds,
+    reporter: Reporter,
+    need_scores: bool = True,
+    people: Sequence[Run] = (),
 ) -> list[Study]:
     """By kind, the largest first. Where scores are not needed, the replies are, so files of scores
     are not read. Signatures do not matter then, and corpora must have the same text."""
@@ -39,6 +43,7 @@ def read_studies(
     files = dict.fromkeys(file for inside in shared.values() for file in inside)
     runs = [run for file in files for run in read_score_file(file, kinds)]
     runs += _runs_of_logs(find_logs(p for p in paths if not shared.get(p)), kinds, reporter)
+    runs += people
     if need_scores:
         check_items_agree(runs, kinds)
         runs = [replace(run, model=shown_model(run.model)) for run in runs]
@@ -131,16 +136,18 @@ def _comparable(runs: Sequence[Run], by_scores: bool) -> list[list[Run]]:
         return (
             bool(overlap[a.corpus_key, b.corpus_key])
             and (by_scores or a.corpus["text_hash"] == b.corpus["text_hash"])
-            and (a.kind, a.template_hash, a.task_version)
-            == (b.kind, b.template_hash, b.task_version)
+            and a.kind == b.kind
+            and len({(r.template_hash, r.task_version) for r in (a, b)} - {("", "")}) <= 1
             and all(a.signatures[name] == b.signatures[name] for name in shared)
         )
 
     groups: list[list[Run]] = []
-    for run in runs:
-        if group := next((g for g in groups if all(can_compare(run, r) for r in g)), None):
+    # People had no template or task version, so they come last and join every group that fits.
+    for run in sorted(runs, key=lambda run: not run.template_hash):
+        fitting = [group for group in groups if all(can_compare(run, other) for other in group)]
+        for group in fitting[:1] if run.template_hash else fitting:
             group.append(run)
-        else:
+        if not fitting:
             groups.append([run])
     return groups
 
@@ -156,7 +163,9 @@ def _study(runs: Sequence[Run], kind: Kind, names: dict[str, str], reporter: Rep
         rivals[Cell(label, run.condition)].append(run)
         servers[label].update(run.servers)
     conditions = in_table_order(cell.condition for cell in rivals)
-    order = [Cell(*both) for both in product(in_natural_order(servers), conditions)]
+    people = {cell.model for cell, (run, *_) in rivals.items() if not run.template_hash}
+    models = sorted(in_natural_order(servers), key=people.__contains__)
+    order = [Cell(*both) for both in product(models, conditions)]
     cells = {cell: _without_repeats(rivals[cell], reporter) for cell in order if cell in rivals}
 
     runs = [run for runs in cells.values() for run in runs]

@@ -34,7 +34,8 @@ def score_file_text(runs: Iterable[Run], kinds: Kinds) -> str:
             name for kind in kinds.values() for name in (*kind.item_facts, *kind.corpus_facts)
         )
     ]
-    return "".join([csv_text([columns(facts)]), *("".join(_lines(run, facts)) for run in runs)])
+    parts = dict.fromkeys("".join(_lines(run, facts)) for run in runs)  # People join many studies.
+    return "".join([csv_text([columns(facts)]), *parts])
 
 
 def _lines(run: Run, facts: list[str]) -> Iterator[str]:

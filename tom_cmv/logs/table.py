@@ -60,7 +60,7 @@ class Run:
     settings: dict[str, Any]
     condition: str
     definition: dict[str, Any]  # It tells apart two conditions that a user gave one name.
-    template_hash: str
+    template_hash: str  # People have neither this nor a task version, and so go with any.
     task_version: str
     corpus: dict[str, Any]
     created: float
@@ -109,7 +109,9 @@ class Study:
 
     @cached_property
     def runs(self) -> list[Run]:
-        return [run for runs in self.cells.values() for run in runs]
+        """People's come last, so that the first has the study's template and task version."""
+        runs = (run for runs in self.cells.values() for run in runs)
+        return sorted(runs, key=lambda run: not run.template_hash)
 
     @cached_property
     def models(self) -> list[str]:

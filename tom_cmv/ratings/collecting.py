@@ -71,15 +71,17 @@ def collect(folder: Path) -> Collection:
 
 
 def _awaited(plan: Plan, ratings: list[Rating]) -> Iterator[str]:
-    """Raters who have finished may share no reply, so this names those who would."""
+    """Raters who have finished may share no item, so this names those who would."""
     given = {Row(rating.rater, rating.item) for rating in ratings}
-    begun = {item for _, item in given if not plan.items[item].is_human}
+    begun = {plan.items[item].subject for _, item in given if not plan.items[item].is_human}
     owed = Counter(
-        row.rater for row in plan.rows.values() if row.item in begun and row not in given
+        row.rater
+        for row in plan.rows.values()
+        if plan.items[row.item].subject in begun and row not in given
     )
     if owed:
         raters = ", ".join(f"{rater} ({count:,})" for rater, count in owed.most_common())
-        yield f"Agreement needs two ratings of a reply. Second ratings are due from {raters}."
+        yield f"Each {plan.unit} needs two ratings. Second ratings are due from {raters}."
 
 
 def _returned_files(folder: Path) -> Iterator[Path]:

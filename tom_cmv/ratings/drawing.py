@@ -12,7 +12,7 @@ from tom_cmv.logs.table import Cell, Study
 from tom_cmv.prompts.conditions import OUR_NAMES
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.ratings.criterion import CRITERION
-from tom_cmv.ratings.dealing import RATERS_PER_REPLY, deal
+from tom_cmv.ratings.dealing import RATERS_PER_REPLY, Hands, deal
 from tom_cmv.ratings.plan import (
     CODE_LENGTH,
     ID_LETTERS,
@@ -91,6 +91,11 @@ def draw_plan(studies: Sequence[Study], wishes: Wishes, reporter: Reporter) -> P
         "items": items,
         "without_replies": [source[:3] for source in sources if not source[3]],
     }
+    return Plan(**fields, **sheets_of(fields, dealt))
+
+
+def sheets_of(fields: dict[str, Any], dealt: Hands) -> dict[str, Any]:
+    """The id and the sheets of a plan that has these other fields."""
     # Raters cannot work back from an id to its item, since they never see this digest.
     secret = hashlib.sha256(json.dumps([fields, dealt], default=dict).encode()).hexdigest()
     plan_id = _letters(secret, PLAN_ID_LENGTH)
@@ -99,7 +104,7 @@ def draw_plan(studies: Sequence[Study], wishes: Wishes, reporter: Reporter) -> P
         rater: {f"{plan_id}-{_new_code(secret, used)}": item for item in share}
         for rater, share in dealt.items()
     }
-    return Plan(id=plan_id, sheets=sheets, **fields)
+    return {"id": plan_id, "sheets": sheets}
 
 
 def _conditions(study: Study, wishes: Wishes, reporter: Reporter) -> list[str]:
@@ -114,13 +119,17 @@ def _conditions(study: Study, wishes: Wishes, reporter: Reporter) -> list[str]:
     if not wishes.conditions and set(PAPER_ROUNDS) < set(present):
         chosen = list(PAPER_ROUNDS)
         reporter.notice("As in the paper, baseline and combined are rated. --conditions adds more.")
-    if len(wishes.raters) < (needed := RATERS_PER_REPLY * len(chosen)):
-        raise TomCmvError(
-            f"This plan needs at least {needed} raters, not {len(wishes.raters)}: two for each "
-            f"condition ({', '.join(chosen)}), since nobody may see a post under two. Name more "
-            f"raters{', or fewer --conditions' if len(chosen) > 1 else ''}."
-        )
+    check_raters(wishes.raters, chosen)
     return chosen
+
+
+def check_raters(raters: Sequence[str], conditions: Sequence[str]) -> None:
+    if len(raters) < (needed := RATERS_PER_REPLY * len(conditions)):
+        raise TomCmvError(
+            f"This plan needs at least {needed} raters, not {len(raters)}: two for each "
+            f"condition ({', '.join(conditions)}), since nobody may see a post under two. Name "
+            f"more raters{', or fewer --conditions' if len(conditions) > 1 else ''}."
+        )
 
 
 def _first_replies(study: Study, cell: Cell) -> dict[str, list[str]]:

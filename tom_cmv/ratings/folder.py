@@ -3,13 +3,11 @@
 from pathlib import Path
 
 from tom_cmv.ratings.collecting import Collection
-from tom_cmv.ratings.plan import COLLECTED_FILE, PLAN_FILE, RETURNED, SHEETS, Plan
+from tom_cmv.ratings.plan import COLLECTED_FILE, PLAN_FILE, RETURNED, SHEETS, Choice, Item, Plan
 from tom_cmv.ratings.sheets import csv_sheet, page, workbook
 from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.paths import make_folder
 from tom_cmv.support.text import csv_text
-
-_COLUMNS = ["rater", "model", "condition", "post_id", "reply_number", "rating", "found_in"]
 
 
 def check_is_free(folder: Path) -> None:
@@ -39,13 +37,22 @@ def write_plan(folder: Path, plan: Plan) -> None:
 def write_collected(folder: Path, collection: Collection) -> Path:
     """Writes a row for each rating, for the user to analyse. It is never read back."""
     path = folder / COLLECTED_FILE
+    items = collection.plan.items
+    header = ["rater", *_cells(items[0], 0), "found_in"]
     rows = [
-        [rater, item.model, item.condition, item.post_id, item.number, value, place]
+        [rater, *_cells(items[index], value).values(), place]
         for rater, index, value, place in collection.ratings
-        for item in [collection.plan.items[index]]
     ]
     with failing_as(f"Cannot write {path}", "Close it first."):
         if path.exists() and b"found_in" not in path.read_bytes()[:200]:
             raise TomCmvError(f"{path} is not ours to replace. Move it to {folder / RETURNED}.")
-        path.write_bytes(csv_text([_COLUMNS, *rows]).encode("utf-8-sig", "replace"))
+        path.write_bytes(csv_text([header, *rows]).encode("utf-8-sig", "replace"))
     return path
+
+
+def _cells(item: Item, value: int) -> dict[str, object]:
+    about = {"condition": item.condition, "post_id": item.post_id}
+    if isinstance(item, Choice):
+        letters = {"right_letter": item.right_letter, "rating": chr(value)}
+        return {**about, "pair_id": item.pair_id, **letters}
+    return {"model": item.model, **about, "reply_number": item.number, "rating": value}

@@ -3,18 +3,20 @@
 import io
 import json
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, model_validator
 
-from tom_cmv.ratings.scales import SCALES, Scale
+from tom_cmv.prompts.conditions import CONDITIONS
+from tom_cmv.ratings.scales import A_OR_B, SCALES, Scale
 from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.text import text_stream
 
 PLAN_FILE, SHEETS, RETURNED, COLLECTED_FILE = "plan.json", "sheets", "returned", "collected.csv"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # It added plans of pairs. A plan of replies is still written as 1.
 PEOPLE = "people"  # A human reply has this as its model and its condition.
 # Ids have no digits or vowels, so that no spreadsheet takes one for a number, a date or a word.
 ID_LETTERS = "bcdfghjkmnpqrstvwxz"
@@ -38,6 +40,31 @@ class Item(BaseModel):
     def is_human(self) -> bool:
         return self.condition == PEOPLE
 
+    @property
+    def texts(self) -> list[str]:
+        return [self.text]
+
+    @property
+    def subject(self) -> tuple[object, ...]:
+        """Two raters answer about each."""
+        return self.model, self.condition, self.post_id, self.number
+
+
+class Choice(Item):
+    """A pair in one of its orders. `number` is the order's, and `text` is reply A."""
+
+    pair_id: str
+    reply_b: str
+    right_letter: Literal["A", "B"]
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.text, self.reply_b]
+
+    @property
+    def subject(self) -> tuple[object, ...]:
+        return self.condition, self.pair_id
+
 
 class Row(NamedTuple):
     """One item on one rater's sheet."""
@@ -47,8 +74,11 @@ class Row(NamedTuple):
 
 
 class Plan(BaseModel):
+    unit: ClassVar[str] = "reply"
+    headings: ClassVar[Sequence[str]] = ("reply",)  # A sheet has these over an item's texts.
+
     format: Literal["tom-cmv rating plan"] = "tom-cmv rating plan"
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     id: str
     seed: int
     scale_name: Literal["yes-no", "3", "5"]
@@ -56,7 +86,7 @@ class Plan(BaseModel):
     corpus: dict[str, Any]
     template_hash: str
     posts: dict[str, RatedPost]
-    items: list[Item]
+    items: Sequence[Item]
     without_replies: list[tuple[str, str, str]]  # Each is a model, a condition and a post id.
     # Each rater's sheet maps row ids to indices of items, in the order shown.
     sheets: dict[str, dict[str, int]]
@@ -73,6 +103,9 @@ class Plan(BaseModel):
     def scale(self) -> Scale:
         return SCALES[self.scale_name]
 
+    def post_shown(self, item: Item) -> RatedPost:
+        return self.posts[item.post_id]
+
     @cached_property
     def rows(self) -> dict[str, Row]:
         return {
@@ -80,6 +113,33 @@ class Plan(BaseModel):
             for rater, sheet in self.sheets.items()
             for row_id, item in sheet.items()
         }
+
+
+class ChoicePlan(Plan):
+    """People do the task themselves: they choose between the two replies of a pair."""
+
+    unit = "pair"
+    headings = ("reply A", "reply B")
+
+    format_version: int = 2
+    scale_name: Literal["a-b"] = "a-b"  # type: ignore[assignment]
+    name: str
+    package_version: str
+    items: Sequence[Choice]
+    pairs: dict[str, dict[str, Any]]  # Each has what a log knows of it.
+
+    @model_validator(mode="after")
+    def _has_pairs(self) -> Self:
+        if {item.pair_id for item in self.items} != self.pairs.keys():
+            raise ValueError("its sheets and pairs do not fit together")
+        return self
+
+    @property
+    def scale(self) -> Scale:
+        return A_OR_B
+
+    def post_shown(self, item: Item) -> RatedPost:
+        return self.posts[item.post_id].model_copy(update=CONDITIONS[item.condition].replaces)
 
 
 def read_plan(folder: Path) -> Plan:
@@ -92,4 +152,4 @@ def read_plan(folder: Path) -> Plan:
         stored = json.load(text_stream(saved))
         if stored["format_version"] > FORMAT_VERSION:
             raise TomCmvError(f"A newer tom-cmv wrote {path}. Upgrade tom-cmv.")
-        return Plan.model_validate(stored)
+        return (ChoicePlan if "pairs" in stored else Plan).model_validate(stored)

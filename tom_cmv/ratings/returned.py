@@ -13,6 +13,7 @@ from tom_cmv.tabular.reader import HEADER_CELLS, TableRows, contents_of
 from tom_cmv.tabular.table_rows import Row, Rows
 
 ANSWER_HEADER = re.compile(r"\W*(\w+[ _])?(rating|answer|verdict)s?(\b|_).{0,40}", re.I | re.S)
+REPLY_HEADERS = ("reply", "reply a")
 PAGE_COLUMN = "on_page"  # It marks a file from the page, in which an empty rating was cleared.
 _HEADER_WITHIN = 500  # Sorting a sheet can move its header far down.
 _UNREAD_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx")
@@ -88,7 +89,7 @@ def _copy_of(file: str, table: list[tuple[str, list[str]]]) -> Copy | str:
         return f'{place}: no column of this table is headed "rating". Put the header back.'
     header = max(headers, key=_known_cells)
     columns = _answer_columns(header)
-    reply = next((i for i, name in enumerate(header) if name.lower() == "reply"), None)
+    reply = next((i for i, name in enumerate(header) if name.lower() in REPLY_HEADERS), None)
     entries = []
     for place, cells in table:
         if cells != header:

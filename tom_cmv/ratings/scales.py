@@ -1,4 +1,4 @@
-"""The paper's three scales, and answers as people type them."""
+"""The paper's three scales, a choice of A or B, and answers as people type them."""
 
 import re
 import unicodedata
@@ -27,12 +27,15 @@ class Scale:
     @property
     def choices(self) -> str:
         if self.is_binary:
-            return "yes or no"
+            return " or ".join(self.labels.values())
         return ", ".join(f"{value} = {label}" for value, label in self.labels.items())
 
     @property
     def words(self) -> dict[str, int]:
         """The value of each word that is an answer."""
+        if self is A_OR_B:
+            letters = {label.lower(): value for value, label in self.labels.items()}
+            return letters | {f"reply {letter}": value for letter, value in letters.items()}
         if self.is_binary:
             return _YES_OR_NO
         words = {label: value for value, label in self.labels.items()}
@@ -50,6 +53,8 @@ class Scale:
         return self.words.get(text)
 
 
+# A letter's value is its code, so that no digit is taken for it: 1 could mean either.
+A_OR_B = Scale("a-b", "A or B", {ord("A"): "A", ord("B"): "B"}, 0)
 SCALES = {
     scale.name: scale
     for scale in (

@@ -1,4 +1,4 @@
-// Shows one reply at a time, takes its answer, and keeps the work in the browser.
+// Shows one reply or pair at a time, takes its answer, and keeps the work in the browser.
 const DOUBLE_CLICK = { milliseconds: 500, pixels: 30 };
 const storageKey = `ratings ${plan} ${rater}`;
 let work = { answers: {}, place: 0 }; // An answer that was cleared is "".
@@ -63,7 +63,7 @@ function rate(answer) {
   const earlier = work.answers[rowShown.id];
   const isChange = earlier && earlier !== answer;
   if (isChange && answer && rowShown !== rowSought) {
-    return show(`That was not recorded, since you rated this reply ${labelOf(earlier)}. To change that, press Clear first.`);
+    return show(`That was not recorded, since you rated this ${unit} ${labelOf(earlier)}. To change that, press Clear first.`);
   }
   change(() => {
     record(rowShown.id, answer);
@@ -82,8 +82,8 @@ function showRow(row) {
   }
   byId("new-post").hidden = !isOtherPost;
   byId("post").classList.toggle("folded", !isOtherPost);
-  byId("reply-place").textContent = `Reply ${siblings.indexOf(row) + 1} of ${siblings.length} to this post.`;
-  byId("reply").textContent = row.text;
+  if (unit === "reply") byId("reply-place").textContent = `Reply ${siblings.indexOf(row) + 1} of ${siblings.length} to this post.`;
+  byId("reply").querySelectorAll(".text").forEach((place, index) => (place.textContent = row.texts[index]));
   byId("work").scrollTop = 0;
   rowShown = row;
 }
@@ -162,10 +162,10 @@ addEventListener("keydown", (event) => {
 for (const { value, answer, label } of choices) {
   const button = byId("choices").appendChild(document.createElement("button"));
   button.id = `answer-${answer}`;
-  button.append(label);
+  button.append(unit === "pair" ? `Reply ${label}` : label);
   button.onclick = () => rate(answer);
   const letters = Object.keys(reading.words).filter((word) => word.length === 1 && reading.words[word] === value);
-  for (const key of new Set([answer[0], ...letters])) {
+  for (const key of new Set([answer[0].toLowerCase(), ...letters])) {
     button.append(" ", Object.assign(document.createElement("kbd"), { textContent: key.toUpperCase() }));
     keys[key] = button.id;
   }

@@ -16,7 +16,8 @@ async function chosenFromFile(conflicts, answers) {
   byId("conflict-list").replaceChildren(...conflicts.map((row) => {
     const entry = byId("conflict").content.cloneNode(true);
     entry.querySelector("legend").textContent = `Post ${row.post + 1}: ${posts[row.post].title}`;
-    entry.querySelector("p").textContent = row.text;
+    entry.querySelector("p").textContent = row.texts
+      .map((text, index) => (unit === "pair" ? `Reply ${choices[index].label}: ${text}` : text)).join("\n\n");
     for (const input of entry.querySelectorAll("input")) {
       input.name = row.id;
       input.parentNode.append(labelOf(input.value === "file" ? answers.get(row.id) : work.answers[row.id]));

@@ -70,8 +70,8 @@ function answersIn(bytes) {
   if (!headers.length) throw new Error('No column is headed "rating". Put the header back.');
   const header = greatest(headers, knownCells);
   const columns = answerColumns(header);
-  const replyColumn = header.findIndex((name) => name.toLowerCase() === "reply");
-  const gists = new Map(rows.map((row) => [row.id, gist(row.text)]));
+  const replyColumn = header.findIndex((name) => reading.replyHeaders.includes(name.toLowerCase()));
+  const gists = new Map(rows.map((row) => [row.id, gist(row.texts[0])]));
   const replies = new Set(gists.values());
   const written = new Map(); // For each row id, this holds its answers and where each was written.
   const problems = new Map();
@@ -105,7 +105,7 @@ function answersIn(bytes) {
   for (const [id, entries] of written) {
     const distinct = new Set(entries.map(({ answer }) => answer));
     if (distinct.size > 1) {
-      note(problems, "one reply has different answers. Keep one.", ...new Set(entries.map(({ number }) => number)));
+      note(problems, `one ${unit} has different answers. Keep one.`, ...new Set(entries.map(({ number }) => number)));
     } else if (entries[0].answer !== undefined) answers.set(id, entries[0].answer);
   }
   return { answers, problems };

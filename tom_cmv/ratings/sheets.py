@@ -1,22 +1,22 @@
 """What a rater is given: a page, a workbook and a CSV file. None names a model or a condition."""
 
 import io
+import math
 from collections.abc import Iterator
 
 import jinja2
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from tom_cmv.ratings.plan import ROW_ID, Plan
-from tom_cmv.ratings.returned import ANSWER_HEADER, PAGE_COLUMN
+from tom_cmv.ratings.plan import ROW_ID, ChoicePlan, Plan
+from tom_cmv.ratings.returned import ANSWER_HEADER, PAGE_COLUMN, REPLY_HEADERS
 from tom_cmv.ratings.scales import AROUND_ANSWER, NUMBER_AND_LABEL
 from tom_cmv.support.text import csv_text
 from tom_cmv.tabular.table_rows import DELIMITERS
 
-# A spreadsheet measures the width of a column in characters.
-_WIDTHS = {"id": 16, "post": 90, "reply": 60, "rating": 12, "instructions": 60}
 _CELL_CHARACTERS = 32_000  # A cell in Excel holds at most 32,767.
 _LINE_POINTS = 14
 _ROW_POINTS = 409  # Excel allows no taller row.
@@ -24,13 +24,15 @@ _ROW_POINTS = 409  # Excel allows no taller row.
 
 def page(plan: Plan, rater: str) -> bytes:
     sheet = plan.sheets[rater]
-    post_ids = list(dict.fromkeys(plan.items[index].post_id for index in sheet.values()))
+    posts = {plan.items[i].post_id: plan.post_shown(plan.items[i]) for i in sheet.values()}
+    post_ids = list(posts)
     data = {
         "plan": plan.id,
         "rater": rater,
-        "posts": [plan.posts[key].model_dump() for key in post_ids],
+        "unit": plan.unit,
+        "posts": [post.model_dump() for post in posts.values()],
         "rows": [
-            {"id": row_id, "post": post_ids.index(item.post_id), "text": item.text}
+            {"id": row_id, "post": post_ids.index(item.post_id), "texts": item.texts}
             for row_id, item in ((key, plan.items[index]) for key, index in sheet.items())
         ],
         "choices": [
@@ -40,7 +42,8 @@ def page(plan: Plan, rater: str) -> bytes:
         # The page reads a loaded file by the words and patterns that `collect` reads it by.
         "reading": {
             "delimiters": DELIMITERS,
-            "headings": list(_WIDTHS),
+            "headings": list(_widths(plan)),
+            "replyHeaders": REPLY_HEADERS,
             "pageColumn": PAGE_COLUMN,
             "rowId": ROW_ID.pattern,
             "answerHeader": ANSWER_HEADER.pattern,
@@ -60,21 +63,22 @@ def page(plan: Plan, rater: str) -> bytes:
 
 
 def csv_sheet(plan: Plan, rater: str) -> bytes:
-    text = csv_text([_WIDTHS, *(cells for cells, _ in _lines(plan, rater))])
+    text = csv_text([_widths(plan), *(cells for cells, _ in _lines(plan, rater))])
     return text.encode("utf-8-sig")  # The byte-order mark tells Excel that it is UTF-8.
 
 
 def workbook(plan: Plan, rater: str) -> bytes:
-    book = Workbook()
+    book, widths = Workbook(), _widths(plan)
     sheet = book.worksheets[0]
     sheet.title, sheet.freeze_panes = "ratings", "A2"
-    sheet.append(list(_WIDTHS))
-    for cell, width in zip(sheet[1], _WIDTHS.values(), strict=True):
+    sheet.append(list(widths))
+    for cell, width in zip(sheet[1], widths.values(), strict=True):
         cell.font = Font("Calibri", 11, bold=True)
         sheet.column_dimensions[cell.coordinate[0]].width = width
-    for number, (cells, opens_post) in enumerate(_lines(plan, rater), 2):
+    number = 2
+    for cells, opens_post in _lines(plan, rater):
         heights = []
-        for column, (name, text) in enumerate(zip(_WIDTHS, cells, strict=True), 1):
+        for column, (name, text) in enumerate(zip(widths, cells, strict=True), 1):
             cell = sheet.cell(number, column, text or None)
             cell.alignment = Alignment(wrap_text=True, vertical="top")
             cell.border = Border(top=Side("medium" if opens_post else "hair"))
@@ -85,15 +89,29 @@ def workbook(plan: Plan, rater: str) -> bytes:
             if name == "post" and not opens_post:
                 cell.font = Font("Calibri", 11, color="808080")
             else:
-                heights.append(sum(len(part) // _WIDTHS[name] + 1 for part in text.split("\n")))
-        sheet.row_dimensions[number].height = min(_ROW_POINTS, _LINE_POINTS * (max(heights) + 1))
+                heights.append(sum(len(part) // widths[name] + 1 for part in text.split("\n")))
+        points = _LINE_POINTS * (max(heights) + 1)
+        # A pair's texts are long, and must be seen whole, so it takes as many rows as they need.
+        span = math.ceil(points / _ROW_POINTS) if isinstance(plan, ChoicePlan) else 1
+        for row in range(number, number + span):
+            sheet.row_dimensions[row].height = min(_ROW_POINTS, points / span)
+        for letter in sheet.column_dimensions if span > 1 else ():
+            sheet.merge_cells(f"{letter}{number}:{letter}{number + span - 1}")
+        number += span
     answers = ",".join(map(plan.scale.typed, plan.scale.labels))
     menu = DataValidation(type="list", formula1=f'"{answers}"', allow_blank=True)
-    menu.add(f"D2:D{max(2, sheet.max_row)}")
+    letter = get_column_letter(list(widths).index("rating") + 1)
+    menu.add(f"{letter}2:{letter}{max(2, sheet.max_row)}")
     sheet.add_data_validation(menu)
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
+
+
+def _widths(plan: Plan) -> dict[str, int]:
+    """The columns. A spreadsheet measures their width in characters."""
+    post, replies = 90 if len(plan.headings) == 1 else 60, dict.fromkeys(plan.headings, 60)
+    return {"id": 16, "post": post, **replies, "rating": 12, "instructions": 60}
 
 
 def _lines(plan: Plan, rater: str) -> Iterator[tuple[list[str], bool]]:
@@ -105,8 +123,8 @@ def _lines(plan: Plan, rater: str) -> Iterator[tuple[list[str], bool]]:
     previous = None
     for row_id, index in plan.sheets[rater].items():
         item = plan.items[index]
-        post = plan.posts[item.post_id]
-        cells = [row_id, f"{post.title}\n\n{post.body}", item.text, "", instructions]
+        post = plan.post_shown(item)
+        cells = [row_id, f"{post.title}\n\n{post.body}", *item.texts, "", instructions]
         yield [*map(_fitted, cells)], item.post_id != previous
         previous, instructions = item.post_id, ""
 

@@ -57,7 +57,7 @@ def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> 
             f"The logs fall into {len(studies)} groups that differ in corpus, template, task "
             "version or metric signatures. Each is reported by itself."
         )
-    if len({(study.kind, study.runs[0].task_version) for study in studies}) > kinds:
+    if len({(s.kind, s.runs[0].task_version) for s in studies if s.runs[0].task_version}) > kinds:
         reporter.notice(
             "`tom-cmv score LOGS` brings older logs up to today's task version. A file of scores "
             "must then be written again from them."

@@ -13,6 +13,7 @@ from tom_cmv.kinds.changed_view.balance import (
     ACCURACY,
     BALANCED,
 )
+from tom_cmv.kinds.changed_view.people import cells_of_people, people_section
 from tom_cmv.kinds.changed_view.scorers import NO_LETTER_AT_MOST
 from tom_cmv.logs.table import Cell
 from tom_cmv.report.analysis import TESTS
@@ -63,7 +64,7 @@ class ChoiceAnalysis(PlainAnalysis):
         contents = ". In each pair, one reply won the poster's delta and the other did not"
         question = "which reply changed the poster's view, in a call for each order"
         asked = methods(self, contents, question, [_SCORING])
-        return [*self.comparisons().values(), self._choosing(), asked]
+        return [*self.comparisons().values(), people_section(self.study), self._choosing(), asked]
 
     def meaning_of_lead(self) -> str:
         if self.lead != BALANCED:

@@ -63,9 +63,10 @@ def _data(study: Study, contents: str) -> Iterator[str]:
     if study.kind.unit != "post":
         count = f"{counted(len(study.items), study.kind.unit)} from {count}"
     tools = sorted({f"{n} {v}" for run in study.runs for n, v in run.versions.items()})
+    version = study.runs[0].task_version and f" at task version {study.runs[0].task_version}"
     yield (
         "We ran tom-cmv, an implementation of the benchmark of Amirizaniani et al. (arXiv "
-        f"2406.05659), at task version {study.runs[0].task_version} with {listed(tools)}."
+        f"2406.05659),{version} with {listed(tools)}."
     )
     kind = "invented, model-written threads" if corpus["model_written"] else "r/ChangeMyView posts"
     rules = "not recorded" if corpus["rules"] is None else settings_text(corpus["rules"])
@@ -99,13 +100,15 @@ def _dates(study: Study) -> str:
 
 
 def _generation(study: Study, question: str) -> Iterator[str]:
-    conditions = dict.fromkeys(cell.condition for cell in study.cells)
+    cells = [cell for cell, runs in study.cells.items() if runs[0].template_hash]  # Not people's.
+    if not (conditions := dict.fromkeys(cell.condition for cell in cells)):
+        return
     yield (
         f"Models were asked {question} (template hash "
         f"{study.runs[0].template_hash[:HASH_SHOWN]}; conditions: {', '.join(conditions)})."
     )
     models = []
-    for model in study.models:
+    for model in dict.fromkeys(cell.model for cell in cells):
         runs = [run for cell in study.cells_of(model).values() for run in study.cells[cell]]
         epochs = counts(run.table.epoch.max() for run in runs)
         settings = settings_text({**runs[0].settings, "epochs": epochs})

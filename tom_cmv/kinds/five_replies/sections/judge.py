@@ -5,13 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from tom_cmv.kinds.five_replies.sections.ratings import kappa_figures
 from tom_cmv.logs.sharing import shown_model
 from tom_cmv.logs.table import Cell, details_of
-from tom_cmv.ratings.agreement import Agreement, agreement
+from tom_cmv.ratings.agreement import INTERVALS, Agreement, agreement
 from tom_cmv.ratings.collecting import Collection
 from tom_cmv.report.analysis import Analysis
-from tom_cmv.report.blocks import Caution, Section, Table, coefficient, gap_text, with_margin
+from tom_cmv.report.blocks import Caution, Section, Table, gap_text, with_margin
 from tom_cmv.report.estimator import corrected
 
 _HEADER = ["Model", "Condition", "Posts", "Verdicts", "Unreadable", "Unscored completions"]
@@ -21,7 +20,7 @@ _NOTE = (
 )
 _KAPPA = (
     "Ratings are read as adequate or not. Set the first row beside the last: the middle one leaves "
-    "out the hard cases. Kappa is undefined when every answer is the same."
+    f"out the hard cases. {INTERVALS}"
 )
 
 
@@ -38,7 +37,7 @@ def model_judge(analysis: Analysis) -> Section:
         if check := next(iter(checks.values()), None):
             standing = (
                 f"This is a model's opinion ({grader}). Its kappa against the raters is "
-                f"{coefficient(check.kappa)}, over {check.replies:,} ratings."
+                f"{check.figures[1]}, over {check.replies:,} ratings."
             )
         if any(run.model == shown_model(grader) and column in run.signatures for run in study.runs):
             standing += " It judged its own replies, and may favour them."
@@ -49,7 +48,7 @@ def model_judge(analysis: Analysis) -> Section:
         )
         note = f"{standing} Signature: {signature}. {_NOTE} {analysis.method}"
         section.blocks += [Caution(standing), Table(title, _HEADER + header, rows, note)]
-        if rows := [[name, *kappa_figures(check)] for name, check in checks.items()]:
+        if rows := [[name, *check.figures] for name, check in checks.items()]:
             header = ["Between", "Pairs", "Cohen's kappa", "Overlap"]
             section.blocks.append(Table(f"{grader} against the raters", header, rows, _KAPPA, 1))
         raters = [{"of": name, **asdict(check)} for name, check in checks.items()]
@@ -97,14 +96,16 @@ def _against_raters(judged: pd.DataFrame, ratings: Collection) -> dict[str, Agre
     }
     lowest = ratings.plan.scale.adequate_from
     shared = [
-        (verdicts[key], [value >= lowest for value in values.values()])
+        (item.post_id, verdicts[key], [value >= lowest for value in values.values()])
         for item, values in ratings.rated
         if (key := (item.condition, item.post_id, item.text)) in verdicts
     ]
-    twice = [(verdict, said) for verdict, said in shared if len(said) == 2]
+    twice = [(post, verdict, *said) for post, verdict, said in shared if len(said) == 2]
     pairs = {
-        "the judge and each rater": [(verdict, one) for verdict, said in shared for one in said],
-        "the judge and both raters, where they agree": [(v, a) for v, (a, b) in twice if a == b],
-        "the two raters, on the same replies": [(a, b) for _, (a, b) in twice],
+        "the judge and each rater": [(p, v, one) for p, v, said in shared for one in said],
+        "the judge and both raters, where they agree": [
+            (p, v, a) for p, v, a, b in twice if a == b
+        ],
+        "the two raters, on the same replies": [(p, a, b) for p, _, a, b in twice],
     }
     return {name: agreement(answers) for name, answers in pairs.items()} if shared else {}

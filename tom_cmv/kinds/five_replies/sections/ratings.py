@@ -9,13 +9,23 @@ from statistics import fmean
 from tom_cmv.kinds.five_replies import paper
 from tom_cmv.logs.sharing import shown_model
 from tom_cmv.prompts.conditions import in_table_order
-from tom_cmv.ratings.agreement import Agreement, agreement
+from tom_cmv.ratings.agreement import INTERVALS, MEANINGS, Agreement, agreement
 from tom_cmv.ratings.collecting import Collection, Rated
 from tom_cmv.ratings.plan import PEOPLE, Plan
 from tom_cmv.ratings.resampling import RESAMPLES, Clustered, Grouped, change, grouped, share_of
-from tom_cmv.report.blocks import ABSENT, Block, Caution, Quotable, Section, Table, coefficient
+from tom_cmv.report.blocks import (
+    ABSENT,
+    Block,
+    Caution,
+    Quotable,
+    Section,
+    Table,
+    Terms,
+    coefficient,
+)
 
 _MODELS = "the models' replies"
+_TOO_FEW = "too few to tell"
 _READINGS = {"both": "Both raters", "mean": "Mean of raters"}
 _INTERVALS = f"Brackets hold 95% intervals from {RESAMPLES:,} seeded resamples of whole posts."
 
@@ -43,7 +53,7 @@ def human_ratings(ratings: Collection) -> Section:
     ]
     tables += [_changes_table(changes), paper.adequate_table()]
     shown = [t for t in tables if t.rows and not (t.from_paper and plan.corpus["model_written"])]
-    blocks: list[Block] = [*cautions, *shown, Quotable(_method(ratings))]
+    blocks: list[Block] = [*cautions, Terms(MEANINGS), *shown, Quotable(_method(ratings))]
     data = {
         "plan": plan.id,
         "scale": plan.scale_name,
@@ -65,8 +75,8 @@ def human_ratings(ratings: Collection) -> Section:
     return Section("Human ratings", blocks, {"ratings": data}, answers=summary)
 
 
-def _pairs_of(rated: Sequence[Rated]) -> list[tuple[int, int]]:
-    return [pair for reply in rated for pair in combinations(reply.values.values(), 2)]
+def _pairs_of(rated: Sequence[Rated]) -> list[tuple[str, int, int]]:
+    return [(item.post_id, *two) for item, said in rated for two in combinations(said.values(), 2)]
 
 
 def _agreements(ratings: Collection) -> dict[str, Agreement]:
@@ -114,28 +124,28 @@ def _cautions(ratings: Collection) -> Iterator[Caution]:
 
 
 def _thresholds(agreed: Agreement) -> str:
-    if agreed.kappa is None or agreed.overlap is None:
+    """The intervals decide, so that a few replies settle nothing."""
+    if agreed.kappa_ci is None or agreed.overlap_ci is None:
         return "cannot tell"
-    met = (
-        round(agreed.kappa, 9) >= paper.KAPPA_AT_LEAST and agreed.overlap >= paper.OVERLAP_AT_LEAST
-    )
-    return "met" if met else "not met"
+    tests = (agreed.kappa_ci, paper.KAPPA_AT_LEAST), (agreed.overlap_ci, paper.OVERLAP_AT_LEAST)
+    if any(high < threshold for (_, high), threshold in tests):
+        return "not met"
+    return "met" if all(low >= threshold for (low, _), threshold in tests) else _TOO_FEW
 
 
 def _verdict(agreed: Agreement) -> str:
     if agreed.overlap is None:
         return "No reply of a model has two ratings yet, so the raters' agreement is unknown."
+    count, kappa, overlap = agreed.figures
     if agreed.kappa is None:
-        return "The raters gave every reply of a model the same answer, so kappa is undefined."
+        return f"The replies rated twice ({count}) all have one answer, so kappa is undefined."
+    verdict = f"The paper's thresholds are {_thresholds(agreed)}."
+    if _thresholds(agreed) == _TOO_FEW:
+        verdict = f"These are {_TOO_FEW} whether the paper's thresholds are met."
     return (
-        f"The raters' kappa is {agreed.kappa:z.3f} and their overlap {agreed.overlap:.1%}: the "
-        f"paper's thresholds are {_thresholds(agreed)}."
+        f"Of the replies rated twice ({count}), {overlap} got the same answer from both raters. "
+        f"Kappa, their agreement beyond chance, is {kappa}. Brackets hold 95% intervals. {verdict}"
     )
-
-
-def kappa_figures(agreed: Agreement) -> list[str]:
-    overlap = ABSENT if agreed.overlap is None else f"{agreed.overlap:.1%}"
-    return [f"{agreed.replies:,}", coefficient(agreed.kappa), overlap]
 
 
 def _agreement_table(plan: Plan, agreements: dict[str, Agreement]) -> Table:
@@ -143,18 +153,13 @@ def _agreement_table(plan: Plan, agreements: dict[str, Agreement]) -> Table:
         f"Agreement between raters, on the scale of {plan.scale.title}",
         ["Of", "Rated twice", "Cohen's kappa", "Overlap", "Krippendorff's alpha", "Thresholds"],
         [
-            [
-                name,
-                *kappa_figures(agreed),
-                coefficient(agreed.alpha),
-                _thresholds(agreed),
-            ]
+            [name, *agreed.figures, coefficient(agreed.alpha), _thresholds(agreed)]
             for name, agreed in agreements.items()
         ],
         f"The paper's thresholds are a kappa of {paper.KAPPA_AT_LEAST} and an overlap of "
-        f"{paper.OVERLAP_AT_LEAST:.0%}. Where pairs of raters vary, kappa takes the one named "
-        "earlier in the plan as its first rater; alpha needs no such choice, and is ordinal. Both "
-        "are undefined when every answer is the same.",
+        f"{paper.OVERLAP_AT_LEAST:.0%}. They are met if both intervals lie above them, and not "
+        "met if either lies below. Where pairs of raters vary, kappa takes the one named earlier "
+        f"in the plan as its first rater. {INTERVALS}",
         labels=1,
     )
 
