@@ -6,6 +6,7 @@ import re
 import shutil
 import zipfile
 from collections import Counter, defaultdict
+from itertools import pairwise
 
 import pytest
 from openpyxl import load_workbook
@@ -76,7 +77,7 @@ def test_no_sheet_tells_the_winner_or_the_thread(corpus, tmp_path):
         assert not re.search(rb"\b[ab]\d+\b|winner|loser|right_letter|baseline|anger", content)
     for sheet in study.sheets.values():
         letters = "".join(right("", item) for item in sheet.values())
-        repeats = sum(a == b for a, b in zip(letters, letters[1:], strict=False))
+        repeats = sum(a == b for a, b in pairwise(letters))
         assert 10 <= letters.count("A") <= 30 and 10 <= repeats <= 30
 
 

@@ -85,7 +85,7 @@ def report(
         load_model(grader)
     with ProgressDisplay() as display:
         rated, people = ratings_for_report(ratings, display) if ratings else (None, [])
-        places = [path for path in log_paths(logs) if logs or not people or path.exists()]
+        places = [path for path in log_paths(logs) if logs or not people or any(path.glob("*"))]
         studies = read_studies(places, known_kinds(), display, people=people)
         options = Options(full, rated, grader, against, not no_quotes, quick, by, group_of)
         analyses = analysed(renamed(studies, rows), options, display)
