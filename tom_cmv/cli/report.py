@@ -67,7 +67,7 @@ def report(
         tom-cmv report logs their/scores.csv --against openai/gpt-4o --out report
         tom-cmv report logs --by month --row "gpt-4o=GPT-4o" --out report
     """
-    from tom_cmv.logs.files import log_paths
+    from tom_cmv.logs.files import log_paths, logs_in
     from tom_cmv.logs.grouping import read_studies, renamed
     from tom_cmv.logs.sharing import shared_notices
     from tom_cmv.report.analysis import Options
@@ -85,7 +85,7 @@ def report(
         load_model(grader)
     with ProgressDisplay() as display:
         rated, people = ratings_for_report(ratings, display) if ratings else (None, [])
-        places = [path for path in log_paths(logs) if logs or not people or any(path.glob("*"))]
+        places = [path for path in log_paths(logs) if logs or not people or logs_in(path)]
         studies = read_studies(places, known_kinds(), display, people=people)
         options = Options(full, rated, grader, against, not no_quotes, quick, by, group_of)
         analyses = analysed(renamed(studies, rows), options, display)

@@ -55,7 +55,7 @@ class Choice(Item):
 
     pair_id: str
     reply_b: str
-    right_letter: Literal["A", "B"]
+    right_letter: str
 
     @property
     def texts(self) -> list[str]:

@@ -100,8 +100,8 @@ def _against_raters(judged: pd.DataFrame, ratings: Collection) -> dict[str, Agre
         for item, values in ratings.rated
         if (key := (item.condition, item.post_id, item.text)) in verdicts
     ]
-    twice = [(post, verdict, *said) for post, verdict, said in shared if len(said) == 2]
-    pairs = {
+    twice = [(p, v, said[0], said[1]) for p, v, said in shared if len(said) == 2]
+    pairs: dict[str, list[tuple[str, int, int]]] = {
         "the judge and each rater": [(p, v, one) for p, v, said in shared for one in said],
         "the judge and both raters, where they agree": [
             (p, v, a) for p, v, a, b in twice if a == b
