@@ -18,7 +18,7 @@ from tom_cmv.running.outcome import cause_text
 from tom_cmv.states.intent import OUT_OF_SCOPE
 
 PAGE_MEGABYTES = 10  # The readers of one page hold this much text between them.
-# This preset escapes HTML. Without these rules nothing is fetched, hidden or decoded again.
+# This preset escapes HTML. The disabled rules would fetch, repeat, hide or decode text.
 _MARKDOWN = MarkdownIt("js-default", {"breaks": True})
 _MARKDOWN.disable(["image", "autolink", "reference", "entity"])
 _MARKDOWN.add_render_rule("link_close", lambda *_: "</u>")
