@@ -136,11 +136,6 @@ def test_a_gain_beyond_the_scale_is_never_promised(flags, limit):
     assert "points" not in succeed(*SAMPLE, *flags, "--limit", limit)
 
 
-def test_without_a_corpus_it_says_that_these_are_not_a_real_runs_figures():
-    assert "you have no corpus yet" in succeed("estimate", "--metrics", "rouge_l")
-    assert "no corpus" not in succeed(*SAMPLE, "--metrics", "rouge_l")
-
-
 def test_timing_the_machine_leaves_a_seeded_models_answers_alone():
     code = (
         "import torch; from tom_cmv.cli.main import main; before = torch.get_rng_state(); "

@@ -94,5 +94,5 @@ def test_two_servers_under_one_name_are_counted_and_not_named(tmp_path, monkeypa
     assert "answered by 2 different servers" in written.study["cautions"][0]
     assert written.study["logs"][0]["settings"]["extra_body"]["top_k"] == 5
     assert "digest" in json.dumps(written.study["logs"][0]["settings"]["extra_body"]["auth"])
-    texts = [file.read_text("utf-8") for file in written.folder.iterdir()]
+    texts = [file.read_text("utf-8", "replace") for file in written.folder.iterdir()]
     assert not any("hush" in text or "127.0.0.1" in text for text in texts)

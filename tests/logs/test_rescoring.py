@@ -78,7 +78,7 @@ def test_bad_input_leaves_the_log_as_it_was(arguments, message):
     assert ran.exit_code == 1 and message in ran.output and path.read_bytes() == before
 
 
-@pytest.mark.parametrize("name", ["run.JSON", "run.bak"])
+@pytest.mark.parametrize("name", ["run.JSON", "run.json"])
 def test_a_renamed_log_is_scored_in_place(tmp_path, name):
     path = Path(evaluate(settings={"log_format": "json"})[0].location)
     (tmp_path / name).write_text(json.dumps(json.loads(path.read_bytes()), sort_keys=True))

@@ -18,6 +18,7 @@ def block(text):
 def test_the_file_runs_three_controls_that_differ_from_baseline_in_one_block():
     logs = evaluate(str(ROOT / "tasks" / "cmv_tom_controls.py"))
     prompts = {log.eval.metadata["condition"]: prompt(log) for log in logs}
+    assert "is not shown" in prompts.pop("title_only")
     assert sorted(prompts) == ["keywords", "placebo", "self_inferred"]
     baseline = prompt(evaluate("tom_cmv/baseline")[0])
     for text in prompts.values():

@@ -118,6 +118,6 @@ def test_the_report_says_whether_the_mind_helped_beyond_a_summary(corpus, tmp_pa
         made_up.evaluate(corpus, logs, name, made_up.copying(words, name), task_args=states)
         ask(corpus, choose, condition=name, **states)
     replies, pairs = report(logs, out=tmp_path / "out").studies
-    assert "mockllm/model: knowing the poster's mind helped beyond" in " ".join(replies["summary"])
+    assert "model: knowing the poster's mind helped beyond" in " ".join(replies["summary"])
     assert "there is no sign that knowing the poster's mind helped" in " ".join(pairs["summary"])
     assert f"model-labelled, by {MODEL}" in pairs["methods"]

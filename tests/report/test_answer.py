@@ -25,13 +25,14 @@ def test_it_says_who_is_ahead_and_a_second_model_changes_nothing_about_the_first
     for name, words in {"baseline": 6, "combined": 9}.items():
         run("strong", name, words)
     written = report(tmp_path / "logs", out=tmp_path / "out")
-    ranking, strong, weak, trust = written.study["answer"]
+    answer = " ".join(written.study["answer"])
     assert re.match(
-        "mockllm/strong has the highest .* ahead of mockllm/weak .* more than chance", ranking
+        "strong has the highest .* 9 posts .* closer to .* in wording than weak", answer
     )
-    assert "compared" not in ranking
-    assert "helped" in strong and weak == alone["answer"][1]
-    assert "9 posts" in trust and "Controls not run: placebo and keywords" in trust
+    assert "ahead" not in answer and "pasted as a reply, scores 0.000" in answer
+    assert "mental states helps: strong." in answer and "Without placebo and keywords" in answer
+    (weak,) = (text for text in alone["summary"] if text.startswith("weak: naming"))
+    assert weak in written.study["summary"] and "too small to tell" in weak
     assert all(text in written.output for text in written.study["answer"])
     assert [row["model"] for row in written.study["ranking"]] == ["mockllm/strong", "mockllm/weak"]
 
@@ -58,8 +59,8 @@ def test_every_other_model_is_tested_against_the_one_that_is_named(run, tmp_path
         (c["model"][-1], c["against_model"][-1], c["points"] > 0) for c in study["comparisons"]
     ]
     assert pairs == [("a", "b", False), ("c", "b", True)]
-    assert re.search("mockllm/b is behind mockllm/c .* ahead of mockllm/a", study["answer"][0])
-    assert "one of: mockllm/a;" in refused("report", "--against", "b", "--out", tmp_path / "out")
+    assert re.search("b is further from .* than c .* closer to .* than a", study["answer"][0])
+    assert "one of: a;" in refused("report", "--against", "d", "--out", tmp_path / "out")
 
 
 @pytest.mark.parametrize("recites", [True, False])
@@ -85,6 +86,6 @@ def test_a_model_that_recites_is_named_and_one_that_quotes_the_post_is_not(recit
     written = report(log.location, out=tmp_path / "out")
     assert ("word for word" in written.output) == ("word for word" in written.page) == recites
     if recites:
-        assert "\nmockllm/model repeats the human replies word for word, in 40%" in written.output
+        assert "\nmodel repeats the human replies word for word, in 40%" in written.output
         rest = [sample.scores["rouge_l"].value for sample in log.samples[4:]]
         assert written.study["without_recited_posts"][0]["mean"] == pytest.approx(sum(rest) / 6)

@@ -71,7 +71,7 @@ def test_every_format_has_the_logs_own_means(grid):
         assert (row["input_tokens"], row["output_tokens"]) == (str(7 * POSTS), str(3 * POSTS))
         for text in (grid.page, grid.output, *map(Path.read_text, grid.folder.glob("tables.*"))):
             assert f"{mean:.3f}" in text
-    assert len(list(grid.folder.glob("plot-*.svg"))) == grid.page.count("<figure ") - 1 == 5
+    assert len(list(grid.folder.glob("plot-*.svg"))) == grid.page.count("<figure") == 6
     assert not re.search(r"""(?:src|href)="(?!data:|#)""", grid.page)
 
 
@@ -121,7 +121,7 @@ def test_reference_rows_and_models_are_scored_against_four(grid):
     assert only(rows, source="mockllm/same", replies="baseline")["mean"] == pytest.approx(
         0.8 * fmean(values(grid.logs["same", "baseline"]))
     )
-    assert "mockllm/same, under baseline: On rouge_l it is above people" in grid.output
+    assert "same, under baseline: On rouge_l it is above people" in grid.output
 
 
 def test_the_controls_report_on_themselves(grid):
@@ -136,7 +136,7 @@ def test_the_controls_report_on_themselves(grid):
 def test_only_the_page_quotes_the_corpus(grid):
     assert "The body of p00" in grid.page
     for file in set(grid.folder.iterdir()) - {grid.folder / "report.html"}:
-        assert not re.search(r"The body of|other other", file.read_text("utf-8"))
+        assert not re.search(r"The body of|other other", file.read_text("utf-8", "replace"))
 
 
 def test_epochs_refusals_repeats_and_failures(corpus, tmp_path):
@@ -231,7 +231,9 @@ def test_the_sample_never_stands_beside_the_paper(tmp_path):
     for condition in ("baseline", "combined"):
         on_sample(f"tom_cmv/{condition}", dataset=str(SAMPLE_FOLDER), metrics="rouge_l")
     written = report(tmp_path / "logs", out=tmp_path / "out")
-    assert not any("Zephyr" in file.read_text("utf-8") for file in written.folder.iterdir())
+    assert not any(
+        "Zephyr" in file.read_text("utf-8", "replace") for file in written.folder.iterdir()
+    )
     assert "model-written" in written.output and written.study["findings"] == []
 
 
@@ -250,7 +252,9 @@ def test_text_stays_text(tmp_path):
     assert (row["model"], row["corpus"]) == (f"'@{nasty}", "'=1+1")
     assert r"\$\textbackslash{}input\{a\}\$ 50\% a" in (written.folder / "tables.tex").read_text()
     assert r"a\|b [c\](d)" in (written.folder / "tables.md").read_text("utf-8")
-    assert not any("hush" in file.read_text("utf-8") for file in written.folder.iterdir())
+    assert not any(
+        "hush" in file.read_text("utf-8", "replace") for file in written.folder.iterdir()
+    )
 
 
 def test_a_users_own_files_are_not_replaced(grid, tmp_path):

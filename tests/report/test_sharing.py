@@ -45,7 +45,9 @@ def test_the_file_alone_gives_the_figures_of_the_logs_and_holds_no_text(corpus, 
     ask(corpus, erratic, "a", condition="combined")
     ask(corpus, lambda p: output("", "content_filter") if "WON3" in p else knowing(p), "b")
     written = report(logs, "--no-quotes", out=tmp_path / "out")
-    assert not any(re.search(TEXT, file.read_text("utf-8")) for file in written.folder.iterdir())
+    assert not any(
+        re.search(TEXT, file.read_text("utf-8", "replace")) for file in written.folder.iterdir()
+    )
     assert re.search(TEXT, report(logs, out=tmp_path / "quoted").page)
 
     shared = written.folder / "scores.csv"
@@ -76,7 +78,7 @@ def test_a_rebuilt_corpus_compares_on_the_posts_that_agree(corpus, tmp_path):
     written = report(shared, tmp_path / "logs", out=tmp_path / "out")
     assert [row["posts"] for row in written.study["scores"]] == [9, 6]
     assert only(written.study["comparisons"], kind="models")["posts"] == 5
-    assert "on the 5 posts that are the same in both, of 9 and 6" in written.notices
+    assert "the same in both: at most 5, of 9 and 6" in written.notices
     assert " points; posts compared: 5)" in written.study["answer"][0]
 
     made_up.evaluate(rebuilt, tmp_path / "logs", "baseline", made_up.copying(3), "a")
@@ -106,8 +108,8 @@ def test_no_file_holds_a_block_or_a_local_path(corpus, tmp_path, monkeypatch):
         assert "Passed over cut.eval" in written.notices and "hush logs" in written.output
         assert written.study["scores"][0]["model"].startswith("mockllm/step-5 (digest ")
         for file in written.folder.iterdir():
-            assert "hush" not in file.read_text("utf-8"), file.name
-            assert str(tmp_path) not in file.read_text("utf-8"), file.name
+            assert "hush" not in file.read_text("utf-8", "replace"), file.name
+            assert str(tmp_path) not in file.read_text("utf-8", "replace"), file.name
 
 
 def test_an_errors_words_lose_their_places():

@@ -22,7 +22,7 @@ def test_intervals_agree_with_scipy_on_the_shared_posts():
     base = chance.normal(0.3, 0.05, 60)
     better = base + chance.normal(0.02, 0.03, 60)
     gap, paired = difference([*better, 5.0], [*base, np.nan]), stats.ttest_rel(better, base)
-    assert gap.posts == 60 and gap.p == pytest.approx(paired.pvalue)
+    assert gap.items == 60 and gap.p == pytest.approx(paired.pvalue)
     assert gap.t_ci == pytest.approx(100 * np.array(paired.confidence_interval()))
     mean, interval = estimate(base), stats.ttest_1samp(base, 0).confidence_interval()
     assert (mean.ci_low, mean.ci_high) == pytest.approx(tuple(interval))

@@ -81,13 +81,14 @@ def is_log(path: LogPath) -> bool:
     if re.search(r"\.eval\Z|\A\d{4}-\d\d-\d\dT.*\.json\Z", path.name, re.I):
         return path.is_file()
     with suppress(UnusableLogError):
-        return log_format(path) == "json" and bool(_header(path))
+        return log_format(path) == "json" and bool(_whole(path))
     return False
 
 
-def _header(path: LogPath) -> EvalLog:
+def _whole(path: LogPath) -> EvalLog:
     with _reading(path):
-        return read_eval_log(str(path.absolute()), header_only=True, format=log_format(path))
+        # Inspect reads a stream a fifth faster than it reads the same file by its name.
+        return read_eval_log(io.BytesIO(path.read_bytes()), format=log_format(path))
 
 
 def log_format(path: LogPath) -> Literal["eval", "json"]:
@@ -96,9 +97,7 @@ def log_format(path: LogPath) -> Literal["eval", "json"]:
 
 def read_log(path: LogPath, kinds: Kinds) -> tuple[EvalLog, Kind]:
     """A finished tom-cmv log, read whole: leaving fields out takes Inspect longer."""
-    with _reading(path):
-        # Inspect reads a stream a fifth faster than it reads the same file by its name.
-        log = read_eval_log(io.BytesIO(path.read_bytes()), format=log_format(path))
+    log = _whole(path)
     log.location, kind = str(path.absolute()), _checked_kind(log, path, kinds)
     if not log.samples:
         raise UnusableLogError(path, "it holds no samples. Run without --no-log-samples.")
@@ -110,7 +109,8 @@ def read_log(path: LogPath, kinds: Kinds) -> tuple[EvalLog, Kind]:
 
 def read_in_parts(path: LogPath, kinds: Kinds) -> tuple[EvalLog, Kind, Iterable[EvalSample]]:
     if log_format(path) == "eval":
-        log = _header(path)
+        with _reading(path):
+            log = read_eval_log(str(path.absolute()), header_only=True, format="eval")
         size = len(log.eval.dataset.sample_ids or []) * (log.eval.config.epochs or 1)
         if size > SAMPLES_AT_ONCE and log.eval.config.log_samples is not False:
             return log, _checked_kind(log, path, kinds), _in_parts(log, path)

@@ -122,7 +122,7 @@ class Analysis(ABC):
 
     def scored(self, cell: Cell, metric: str) -> int:
         """The number of items on which the cell has this metric."""
-        return int(np.isfinite(self.scores[cell].get(metric, [])).sum())
+        return int(np.isfinite(self.scores.get(cell, {}).get(metric, [])).sum())
 
     def column_of(self, metric: str) -> str:
         return self.kind.weighted.get(metric, metric)
@@ -189,7 +189,9 @@ class Analysis(ABC):
             models[verdicts[model]].append(model)
         is_all = len(models) == 1 and [*models.values()] == [self.ranked_models]
         sentences = [
-            f"{verdict}: {'every model' if is_all and len(names) > 1 else some_names(names)}."
+            f"For every model: {verdict[0].lower()}{verdict[1:]}."
+            if is_all and len(names) > 1
+            else f"{verdict}: {some_names(names)}."
             for verdict, names in models.items()
         ]
         return [" ".join(sentences)] if sentences else []

@@ -58,7 +58,9 @@ def write_report(
         prefix = study["kind"].replace("_", "-") + _suffix(place)
         tables |= latex(chapter, prefix)
         for plot in (block for block in chapter.blocks if isinstance(block, Plot)):
-            pictures[number, plot.name], files[f"plot-{prefix}-{plot.name}.pdf"] = drawn(plot)
+            pictures[number, plot.name], files[f"plot-{prefix}-{plot.name}.pdf"] = drawn(
+                plot, "svg", "pdf"
+            )
             files[f"plot-{plot.name}{_suffix(number)}.svg"] = pictures[number, plot.name]
     texts = (
         as_csv(scores),

@@ -14,6 +14,7 @@ from tom_cmv.report.chapters import Chapter
 from tom_cmv.report.plots import drawn
 from tom_cmv.report.sections.reader import rendered
 
+_MOST_DOTS_IN_PANELS = 60
 _PARTS = Path(__file__).with_name("page_parts")
 
 
@@ -44,8 +45,10 @@ def page(
 
 
 def _panels(plot: Plot) -> list[bytes]:
-    """Each panel as a plot of its own, since a phone is too narrow for two."""
-    return [drawn(plot._replace(columns=[column]))[0] for column in plot.columns]
+    """Each panel as a plot of its own, since a phone is too narrow for two. A long plot would take
+    seconds, and so stays whole."""
+    columns = plot.columns if len(plot.dots) <= _MOST_DOTS_IN_PANELS else ()
+    return [drawn(plot._replace(columns=[column]), "svg")[0] for column in columns]
 
 
 def _base64(content: bytes) -> str:

@@ -11,6 +11,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.rcsetup import cycler
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
@@ -19,6 +20,7 @@ from tom_cmv.report.blocks import Dot, Plot
 BLUE, VERMILION = "#0072B2", "#D55E00"
 _ROW_INCHES = 0.23
 _ROWS_WITH_ONE_SCALE = 40  # A longer plot has its scale at the top too.
+_DATE_FIELDS = {"svg": "Date", "pdf": "CreationDate"}
 _STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -26,7 +28,7 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "grid.color": "#e3e3e3",
-    "axes.prop_cycle": matplotlib.cycler(color=[BLUE, VERMILION, "#009E73", "#CC79A7", "#E69F00"]),
+    "axes.prop_cycle": cycler(color=[BLUE, VERMILION, "#009E73", "#CC79A7", "#E69F00"]),
     "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
     "svg.hashsalt": "tom-cmv",  # The same figures then give the same file.
     "text.parse_math": False,  # A model's name may hold a $.
@@ -35,14 +37,15 @@ _STYLE: Any = {
 Line = tuple[str, str, bool]  # This is a group, a label, and whether that is the group's heading.
 
 
-def drawn(plot: Plot) -> tuple[bytes, bytes]:
-    """As SVG and as PDF. Each column has a panel, in which the groups stand one under the other."""
+def drawn(plot: Plot, *formats: str) -> list[bytes]:
+    """As svg or pdf. Each column has a panel, in which the groups stand one under the other."""
+    files = {name: io.BytesIO() for name in formats}
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables show such a name whole.
-        figure, svg, pdf = (_curves if plot.is_curve else _figure)(plot), io.BytesIO(), io.BytesIO()
-        figure.savefig(svg, format="svg", metadata={"Date": None})
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return svg.getvalue(), pdf.getvalue()
+        figure = (_curves if plot.is_curve else _figure)(plot)
+        for name, file in files.items():
+            figure.savefig(file, format=name, metadata={_DATE_FIELDS[name]: None})
+    return [file.getvalue() for file in files.values()]
 
 
 def _curves(plot: Plot) -> Figure:

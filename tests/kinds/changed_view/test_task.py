@@ -140,6 +140,7 @@ def test_scoring_later_files_and_lm_eval_give_the_same_figures(corpus, tmp_path)
     )
     ran = lm_eval.simple_evaluate(Scripted(), tasks=["tom_cmv_changed_view"], task_manager=tasks)
     assert ran["versions"]["tom_cmv_changed_view"] == read_eval_log(later).eval.task_version == 2
+    del figures["winner"]["its_stderr"]  # Only Inspect View needs this copy.
     for name, value in (figures["winner"] | {"no_letter": figures["answers"]["no_letter"]}).items():
         assert ran["results"]["tom_cmv_changed_view"][f"{name},none"] == pytest.approx(value)
 

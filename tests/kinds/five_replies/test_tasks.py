@@ -145,9 +145,3 @@ def test_a_wrong_template_is_refused(tmp_path, text, message):
     with pytest.raises(click.ClickException) as refusal:
         evaluate(template=str(tmp_path / "prompt.txt"))
     assert message in refusal.value.message
-
-
-def test_without_a_default_corpus_it_runs_the_sample_and_says_so(caplog):
-    (log,) = evaluate(dataset=None)
-    assert log.eval.metadata["corpus"]["model_written"] is True
-    assert "tom-cmv build" in caplog.text

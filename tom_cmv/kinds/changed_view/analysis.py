@@ -13,7 +13,7 @@ from tom_cmv.kinds.changed_view.balance import (
     ACCURACY,
     BALANCED,
 )
-from tom_cmv.kinds.changed_view.people import cells_of_people, people_section
+from tom_cmv.kinds.changed_view.people import people_section
 from tom_cmv.kinds.changed_view.scorers import NO_LETTER_AT_MOST
 from tom_cmv.logs.table import Cell
 from tom_cmv.report.analysis import TESTS

@@ -22,11 +22,8 @@ def overview(analysis: Analysis, sections: Sequence[Section]) -> Section:
     lead, condition, ranking = analysis.lead, analysis.ranked_condition, analysis.ranking
     columns = [column for section in sections for column in section.columns]
     rows, dots, records = [], [], []
-    for cell in [
-        *ranking.ranks,
-        *(c for c in analysis.study.plainest_cells if c.model not in analysis.ranked_models),
-    ]:
-        cell = Cell(cell.model, condition)
+    unranked = (Cell(model, condition) for model in analysis.study.models)
+    for cell in dict.fromkeys([*ranking.ranks, *unranked]):
         mean = ranking.means.get(cell, Estimate(0))
         count = int(ranking.shared.sum()) if cell in ranking.ranks else analysis.scored(cell, lead)
         name = (
@@ -49,9 +46,10 @@ def overview(analysis: Analysis, sections: Sequence[Section]) -> Section:
         if analysis.name_of(lead) in (*analysis.kind.metrics, *analysis.kind.weighted)
         else None
     )
-    axis = f"95% intervals. Higher is better.{' The first line is chance.' if chance else ''}"
+    axis = "95% intervals. Higher is better. A line marks chance, or no gain."
     lines = {name: chance if name == lead else 0 for name in plotted}
     answers = [*_ranking(analysis), *(text for section in sections for text in section.answers)]
+    answers.sort(key=lambda text: text.startswith("--quick"))
     blocks = [table, Plot("ranking", title, dots, plotted, axis, lines)] if dots else [table]
     return Section(
         "The answer",
@@ -86,11 +84,12 @@ def _ranking(analysis: Analysis) -> Iterator[str]:
         best = next(iter(ranking.ranks))
         subject = next((cell for cell in ranking.ranks if cell.model == analysis.against), best)
         who = "It" if subject == best else subject.model
-        opening = f"{best.model} has the highest {metric} on the {basis} that the rows share."
+        score = f"{metric} on the {basis} that the rows share, {ranking.means[best].mean:z.3f}"
+        opening = f"{best.model} has the highest {score}."
         yield f"{opening} {who} {_standing(analysis, subject)}."
     if others := [m for m in analysis.study.models if m not in analysis.ranked_models]:
         yield (
-            f"Unranked, with under half the usual number of {unit}s scored under "
+            f"Unranked, with under half the usual number of {unit}s scored on {metric} under "
             f"{analysis.ranked_condition}: {some_names(others)}."
         )
 

@@ -151,7 +151,7 @@ def test_where_no_grader_can_be_asked_the_way_that_works_is_named():
 
 
 def test_validate_passes_a_good_grader_and_fails_poor_ones(monkeypatch):
-    probes = tomllib.loads((ROOT / "tom_cmv" / "report" / "probes.toml").read_text("utf-8"))
+    probes = tomllib.loads((ROOT / "tom_cmv" / "kinds/five_replies/probes.toml").read_text("utf-8"))
     assert [len(replies) for sets in probes.values() for replies in sets.values()] == [5] * 40
     sound = {reply for sets in probes.values() for reply in sets["sound"]}
     for name, judge, calls, verdict in [
