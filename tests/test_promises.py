@@ -137,6 +137,14 @@ def test_a_stored_log_of_pairs_and_a_stored_file_of_scores(tmp_path):
     assert means.keys() == {"rouge_l", "accuracy", "balanced_accuracy"}
 
 
+@pytest.mark.parametrize("name", ["logs", "scores.csv"])
+def test_stored_logs_and_scores_with_shortcuts_and_a_control(tmp_path, name):
+    study = report(ROOT / "tests" / "stored" / "results-2" / name, out=tmp_path / "out").study
+    assert len(study["baselines"]) == 2 * 4 and study["scores"][0]["model"] == "Stored"
+    gain = only(study["comparisons"], kind="reading")
+    assert gain["points"] == 0 and gain["against_condition"] == "no_post"
+
+
 def test_a_stored_log_with_a_retired_metric_is_shown_and_scored_further(tmp_path):
     log = shutil.copy(ROOT / "tests" / "stored" / "results-1" / "beyond_post.eval", tmp_path)
     assert "scored rouge_lsum" in succeed("score", log, "--metrics", "rouge_lsum")

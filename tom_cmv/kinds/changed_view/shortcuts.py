@@ -95,7 +95,7 @@ def _cross_validated(
     folds, verdicts = np.array([fold_of[pair["post_id"]] for pair in pairs]), np.zeros(len(pairs))
     for fold in np.unique(folds):
         others = np.flatnonzero(folds != fold)
-        weights = weights_of(codes_of(length_strata([lengths[n] for n in others])))
+        weights = weights_of(codes_of(length_strata([lengths[n] for n in others.tolist()])))
         if weights.any():
             verdicts[folds == fold] = learn(leads[others], weights, leads[folds == fold])
     return [float(1 + sign) / 2 for sign in np.sign(verdicts.round(9))]

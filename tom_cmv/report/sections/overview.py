@@ -46,8 +46,9 @@ def overview(analysis: Analysis, sections: Sequence[Section]) -> Section:
         if analysis.name_of(lead) in (*analysis.kind.metrics, *analysis.kind.weighted)
         else None
     )
-    axis = "95% intervals. Higher is better. A line marks chance, or no gain."
     lines = {name: chance if name == lead else 0 for name in plotted}
+    marks = " A line marks chance, or no gain." if set(lines.values()) != {None} else ""
+    axis = f"With 95% intervals.{marks}"
     answers = [*_ranking(analysis), *(text for section in sections for text in section.answers)]
     answers.sort(key=lambda text: text.startswith("--quick"))
     blocks = [table, Plot("ranking", title, dots, plotted, axis, lines)] if dots else [table]

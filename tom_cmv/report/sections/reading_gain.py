@@ -7,7 +7,8 @@ from tom_cmv.logs.table import Cell, Values
 from tom_cmv.prompts.conditions import WITHHOLDING
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Column, Section, Table, gap_text, share
-from tom_cmv.report.estimator import corrected
+from tom_cmv.report.estimator import Difference, corrected
+from tom_cmv.running.kind import LIKELY_READING_GAIN
 
 _TITLE = "How much comes from reading the post?"
 _MEANING = (
@@ -87,7 +88,7 @@ def reading_gain(analysis: Analysis) -> Section:
         figures = [gap_text(gain), *map(share, missing), f"{kept.items:,}", gap_text(kept)]
         rows.append([*control, metric, f"{gain.items:,}", *figures])
         if metric == analysis.lead:  # Of two controls, the later withholds more, and so decides.
-            verdicts[control.model] = _DECLINED if is_declined else _VERDICTS[gain.direction]
+            verdicts[control.model] = _DECLINED if is_declined else _verdict(gain)
             column = Column(f"Reading gain over {control.condition}", {}, is_plotted=True)
             gaps = columns.setdefault(control.condition, column).gaps
             gaps[control.model] = kept if is_declined else gain
@@ -107,6 +108,12 @@ def reading_gain(analysis: Analysis) -> Section:
         section.blocks = [_MEANING, table]
         _between_models(analysis, arms, section)
     return section
+
+
+def _verdict(gain: Difference) -> str:
+    if not gain.direction and gain.t_ci and gain.t_ci[1] < LIKELY_READING_GAIN:
+        return "Gains little or nothing from reading the post"
+    return _VERDICTS[gain.direction]
 
 
 def _between_models(analysis: Analysis, arms: list[Arms], section: Section) -> None:
