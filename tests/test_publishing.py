@@ -45,6 +45,5 @@ def test_the_commands_run_as_printed(tmp_path, monkeypatch):
     studies = json.loads((tmp_path / "report" / "results.json").read_bytes())["studies"]
     assert len(studies) == 4 and all(study["groups"] for study in studies)
     assert all("reading" in {row["kind"] for row in study["comparisons"]} for study in studies)
-    assert all(
-        (tmp_path / name).exists() for name in re.findall(r"`((?:report|recent)/.+?)`", page)
-    )
+    for name in re.findall(r"`((?:report|recent)/.+?)`", page):
+        assert list(tmp_path.glob(name.replace("tan2016", "tan2016-copy-*")))

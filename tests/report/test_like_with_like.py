@@ -11,7 +11,8 @@ from tests.made_up import make_corpus
 from tests.ratings.study import read_csv
 from tests.reports import only, report
 from tests.support import refused
-from tom_cmv.report.estimator import equal_means_p, weighted_mean
+from tom_cmv.kinds.changed_view.balance import length_strata
+from tom_cmv.report.estimator import codes_of, equal_means_p, weighted_mean
 from tom_cmv.running.order import in_fixed_order
 
 PAIRS = many_pairs(80)
@@ -50,6 +51,29 @@ def test_rows_are_ranked_on_what_they_share_and_small_ones_change_nothing(corpus
     assert ranks == {"whole": "1", "part": "2", "poor": "3", "tiny1": "", "tiny2": ""}
 
 
+def test_a_trial_of_another_condition_or_a_small_rival_gives_no_false_verdict(corpus, tmp_path):
+    answer_from_a_file(corpus, "good", right_on(lambda *_: True))
+    answer_from_a_file(corpus, "poor", right_on(lambda n, _: n % 3 == 0))
+    answer_from_a_file(corpus, "tiny", right_on(lambda *_: True), limit=10)
+    for name in "abcd":
+        answer_from_a_file(corpus, name, right_on(lambda *_: True), "combined", limit=6)
+    first = report(tmp_path / "logs", "--against", "tiny", out=tmp_path / "out").study["answer"][0]
+    assert first.startswith("good has the highest") and ". tiny " in first and " It " not in first
+
+
+@pytest.mark.parametrize(("pairs", "groups"), [(544, 5), (544, 16), (544, 60), (200, 6)])
+def test_groups_that_do_not_differ_are_seldom_said_to(pairs, groups):
+    chance, alarms = np.random.default_rng(0), 0
+    for _ in range(300):
+        scores, labels = chance.random(pairs) < 0.62, chance.integers(groups, size=pairs)
+        halves = zip(chance.integers(4, size=pairs), chance.random(pairs) < 0.64, strict=True)
+        facts = np.array([{"length_band": band, "longer_won": bool(won)} for band, won in halves])
+        members = (labels == group for group in range(groups))
+        means = [weighted_mean(scores[m], None, codes_of(length_strata(facts[m]))) for m in members]
+        alarms += (equal_means_p(means) or 1) < 0.05
+    assert alarms / 300 < 0.09
+
+
 def test_the_first_screen_stays_short_with_many_models(corpus, tmp_path):
     for size in range(2, 10):
         model = right_on(lambda n, has_post, size=size: n % size > 0 and (has_post or n % 2 == 0))
@@ -70,7 +94,7 @@ def test_checkpoints_get_rows_in_order_and_a_curve(corpus, tmp_path):
     assert not any(b"hunter2" in file.read_bytes() for file in written.folder.iterdir())
     gains = [p for p in written.study["curves"] if p["figure"].startswith("Reading gain")]
     assert [(p["step"], p["mean"] > 0) for p in gains] == [(200, False), (1000, True)]
-    assert (written.folder / "plot-changed-view-steps.pdf").read_bytes().startswith(b"%PDF")
+    assert (written.folder / "plot-changed-view-corpus-steps.pdf").read_bytes().startswith(b"%PDF")
 
     rows = ("--row", "model (step=1000)=Final", "--row", "Other")
     renamed = report(written.folder / "scores.csv", *rows, out=tmp_path / "again").study
@@ -117,7 +141,7 @@ def test_a_split_finds_where_a_model_fails(corpus, tmp_path):
 def test_the_test_of_groups_is_welchs():
     chance = np.random.default_rng(0)
     groups = [
-        chance.normal(mean, spread, n) for mean, spread, n in ((0, 1, 8), (1, 2, 30), (0, 1, 15))
+        chance.normal(mean, spread, n) for mean, spread, n in ((0, 1, 30), (1, 2, 60), (0, 1, 45))
     ]
     welch = stats.f_oneway(*groups, equal_var=False).pvalue
     assert equal_means_p(map(weighted_mean, groups)) == pytest.approx(welch)
@@ -134,7 +158,9 @@ def test_each_table_has_a_file_whose_name_stays(corpus, tmp_path):
     first = tables(tmp_path / "logs")
     answer_from_a_file(corpus, "b", right_on(lambda n, _: n % 3 > 0), "baseline,no_post")
     second = tables(tmp_path / "logs")
-    assert first.keys() < second.keys() and r"a\_1" in second["table-changed-view-ranking.tex"]
+    assert (
+        first.keys() < second.keys() and r"a\_1" in second["table-changed-view-corpus-ranking.tex"]
+    )
     for name, text in second.items():
         label = re.sub(r"table-(.*)\.tex", r"\\label{tab:\1}", name)
         assert name.endswith("methods.tex") or (label in text and r"\caption{" in text)

@@ -80,6 +80,7 @@ def report(
         raise TomCmvError("--quick asks no model, and --grader asks one. Leave out either.")
     if labels and not by:
         raise TomCmvError("--labels is for a split. Add --by, with one of its columns.")
+    against = next((r[len(f"{against}=") :] for r in rows if r.startswith(f"{against}=")), against)
     group_of = grouping(by, labels) if by else None
     if grader:
         load_model(grader)

@@ -136,7 +136,11 @@ class Analysis(ABC):
         sizes = {
             cell: sum(r.answered_items for r in runs) for cell, runs in self.study.cells.items()
         }
-        return [cell for cell in sizes if cell not in _too_small(sizes)]
+        # A condition that was only tried on a few items is as small as such a row.
+        usual = max(
+            median(n for c, n in sizes.items() if c.condition == k.condition) for k in sizes
+        )
+        return [c for c, n in sizes.items() if c not in _too_small(sizes) and n >= usual / 2]
 
     @cached_property
     def lead(self) -> str:
@@ -176,10 +180,10 @@ class Analysis(ABC):
         shared = np.full(len(self.study.items), bool(full))
         for cell in full:
             shared &= np.isfinite(values[cell])
-        values |= {cell: np.where(shared, values[cell], np.nan) for cell in full}
-        means = {cell: self.estimate(metric, scores) for cell, scores in values.items()}
+        means = {c: self.estimate(metric, np.where(shared, values[c], np.nan)) for c in full}
         scores = {cell: round(mean, 9) for cell in full if (mean := means[cell].mean) is not None}
         ranks = {cell: 1 + sum(s > scores[cell] for s in scores.values()) for cell in scores}
+        means |= {c: self.estimate(metric, values[c]) for c in values if c not in ranks}
         return Ranking(dict(sorted(ranks.items(), key=lambda row: row[1])), apart, shared, means)
 
     def said_once(self, verdicts: Mapping[str, str]) -> list[str]:
@@ -189,7 +193,7 @@ class Analysis(ABC):
             models[verdicts[model]].append(model)
         is_all = len(models) == 1 and [*models.values()] == [self.ranked_models]
         sentences = [
-            f"For every model: {verdict[0].lower()}{verdict[1:]}."
+            f"For every ranked model: {verdict[0].lower()}{verdict[1:]}."
             if is_all and len(names) > 1
             else f"{verdict}: {some_names(names)}."
             for verdict, names in models.items()

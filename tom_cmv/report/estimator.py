@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 ALPHA = 0.05
 POWER = 0.8
+GROUP_AT_LEAST = 30  # The errors of smaller groups are too unsteady for a test between many.
 _NOISE = 1e-9  # Scores that differ by less are the same.
 
 Codes = NDArray[np.intp]
@@ -132,10 +133,10 @@ def difference(
 
 
 def equal_means_p(means: Iterable[Mean]) -> float | None:
-    """Welch's test of whether independent groups differ, over those whose error is known."""
+    """Welch's test of whether independent groups differ, over those that are large enough."""
     from scipy.special import fdtrc
 
-    known = np.array([mean[1:] for mean in means if mean.stderr is not None], float)
+    known = np.array([m[1:] for m in means if m.stderr and m.items >= GROUP_AT_LEAST], float)
     if (groups := len(known)) < 2:
         return None
     values, errors, freedoms = known.T

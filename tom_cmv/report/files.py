@@ -1,6 +1,8 @@
 """Writes a report's files."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -50,12 +52,14 @@ def write_report(
 ) -> None:
     studies = [_data(chapter) for chapter in chapters]
     scores, comparisons, tables, pictures = [], [], dict[str, str](), {}
+    names: Counter[str] = Counter()
     files: dict[str, str | bytes] = {}
     for number, (chapter, study) in enumerate(zip(chapters, studies, strict=True), 1):
         scores += [{"study": number, **row} for row in _score_rows(study, chapter)]
         comparisons += [{"study": number, **_flat(row)} for row in study["comparisons"]]
-        place = sum(earlier["kind"] == study["kind"] for earlier in studies[:number])
-        prefix = study["kind"].replace("_", "-") + _suffix(place)
+        name = re.sub("[^a-z0-9]+", "-", f"{study['kind']} {study['corpus']['name']}".lower())[:60]
+        names[name] += 1
+        prefix = name + _suffix(names[name])
         tables |= latex(chapter, prefix)
         for plot in (block for block in chapter.blocks if isinstance(block, Plot)):
             pictures[number, plot.name], files[f"plot-{prefix}-{plot.name}.pdf"] = drawn(

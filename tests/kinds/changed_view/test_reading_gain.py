@@ -43,7 +43,7 @@ def test_only_a_model_that_needs_the_post_gains_from_it(large, tmp_path):
         "0.5",
     )
     assert "Gains from reading the post: reader." in " ".join(written.study["answer"])
-    assert "comes from missing answers: decliner." in " ".join(written.study["answer"])
+    assert "missing answers decide it: decliner." in " ".join(written.study["answer"])
     between = only(rows, kind="reading_models", model="lab/blind", against_model="lab/reader")
     assert float(between["points"]) < 0 and float(between["p_family"]) < 0.001
     assert not [row for row in rows if row["kind"] == "baseline"]
@@ -129,6 +129,19 @@ def test_an_older_log_gets_the_rules_that_can_be_worked_out(corpus, tmp_path, li
     assert len(written.study["baselines"]) == 2 * rules
     assert all(row in today for row in written.study["baselines"])
     assert ("older than the shortcuts" in written.output) == (rules < 4)
+
+
+def test_the_first_screen_shows_only_the_gain_that_declining_cannot_earn(large, tmp_path):
+    partly = right_on(lambda n, has_post: True if has_post else None if n < 40 else n % 3 > 0)
+    answer_from_a_file(large, "partly", partly, "baseline,no_post")
+    answer_from_a_file(large, "alone", knowing)
+    written = report(tmp_path / "logs", out=tmp_path / "out")
+    whole, kept = (
+        only(written.study["comparisons"], kind=k) for k in ("reading", "reading_answered")
+    )
+    ranking = (written.folder / "table-changed-view-large-ranking.tex").read_text()
+    assert f"+{kept['points']:.1f}" in ranking and f"+{whole['points']:.1f}" not in ranking
+    assert "not tested: alone. Gains from reading the post: partly. To measure" in written.output
 
 
 def test_the_estimate_gives_the_smallest_reading_gain(tmp_path):

@@ -78,7 +78,8 @@ def accuracy(analysis: Analysis) -> Section:
         section.columns = [Column("Minus the best shortcut", gaps)]
         name = f"the best shortcut ({best})"
         verdicts = {model: _VERDICTS[gap.direction].format(name) for model, gap in gaps.items()}
-        section.answers = analysis.said_once(verdicts)
+        verdicts |= {m: f"Not tested against {name}" for m, gap in gaps.items() if gap.p is None}
+        section.answers[:0] = analysis.said_once(verdicts)
     return section
 
 
@@ -87,14 +88,16 @@ def _rules(analysis: Analysis, section: Section) -> tuple[dict[str, Values], str
     pairs = [{**p, "rule_longer": longer_score(p)} for p in analysis.study.items.values()]
     scores = {name: np.array([p.get(key) for p in pairs], float) for key, name in RULES.items()}
     scores = {name: values for name, values in scores.items() if np.isfinite(values).any()}
-    if all(pair.get(BEST) for pair in pairs):
-        return scores, RULES[pairs[0][BEST]]
-    section.summary.append(
-        f"Some of these runs are older than the shortcuts, so only {listed(scores)} could be "
-        "worked out, on the pairs counted, and the best was chosen on those. One new run on the "
-        "whole corpus gives all four."
-    )
-    section.blocks.append(section.summary[-1])
+    stored = [pair[BEST] for pair in pairs if pair.get(BEST)]
+    if len(stored) < len(pairs):
+        text = "Some runs are older than the shortcuts, so not every rule is known on their pairs."
+        section.answers, section.blocks = (
+            [text],
+            [f"{text} A new run on the whole corpus adds them."],
+        )
+    if stored:
+        return scores, RULES[stored[0]]
+    scores = {name: values for name, values in scores.items() if np.isfinite(values).all()}
     return scores, max(scores, key=lambda name: analysis.estimate(BALANCED, scores[name]).mean or 0)
 
 

@@ -26,7 +26,7 @@ _LENGTHS = {0: "0 to 199 words", 200: "200 to 399 words", 400: "400 words or mor
 _NOTE = (
     "Means, ± half of the 95% interval. A gain is a difference of scores, on the items answered "
     "both times. The last row of a model is Welch's test of whether its groups differ, over those "
-    "with two posts or more; * marks what survives Holm's correction over that row."
+    "with 30 items or more; * marks what survives Holm's correction over that row."
 )
 
 GroupOf = Callable[[Item], str | None]
@@ -103,8 +103,8 @@ def by_group(analysis: Analysis) -> Section:
             n: {g: analysis.estimate(lead, v + groups[g]) for g in groups}
             for n, v in of_model.items()
         }
-        for group, members in groups.items():
-            count = int(np.isfinite(next(iter(of_model.values())) + members).sum())
+        for group in groups:
+            count = next(iter(means.values()))[group].items
             cells = (with_margin(means[n][group]) if n in means else ABSENT for n in names)
             rows.append([model, group, f"{count:,}", *cells])
         for name, group, mean in ((n, g, mean) for n in means for g, mean in means[n].items()):
@@ -139,12 +139,14 @@ def curves(analysis: Analysis) -> Section:
     series: defaultdict[str, dict[float, str]] = defaultdict(dict)
     for cell, (run, *_) in analysis.study.cells.items():
         if "step" in run.settings and cell not in analysis.ranking.apart:
-            others = {k: v for k, v in run.settings.items() if k not in ("step", "label")}
-            series[f"{run.model} ({settings_text(others)})"][run.settings["step"]] = cell.model
+            others = {k: v for k, v in run.settings.items() if k != "step"}
+            name = others.pop("label", run.model)
+            series[f"{name} ({settings_text(others)})"][run.settings["step"]] = cell.model
     series = defaultdict(dict, {name: steps for name, steps in series.items() if len(steps) > 1})
     figures, section, dots = _figures(analysis) if series else {}, Section("Checkpoints"), []
     for name, steps in series.items():
-        shown = name if len(series) > 1 else re.sub(r" \(.*", "", name)
+        short = re.sub(r" \(.*", "", name)
+        shown = name if sum(other.startswith(f"{short} (") for other in series) > 1 else short
         for figure in dict.fromkeys(f for model in steps.values() for f in figures.get(model, {})):
             points = _on_shared(
                 {s: figures[m][figure] for s, m in steps.items() if figure in figures.get(m, {})}

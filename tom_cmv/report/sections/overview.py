@@ -83,7 +83,7 @@ def _ranking(analysis: Analysis) -> Iterator[str]:
         yield f"{only.model} scores {ranking.means[only].mean:z.3f} on {metric}, over {basis}."
     else:
         best = next(iter(ranking.ranks))
-        subject = next((cell for cell in ranking.ranks if cell.model == analysis.against), best)
+        subject = next((cell for cell in ranking.means if cell.model == analysis.against), best)
         who = "It" if subject == best else subject.model
         score = f"{metric} on the {basis} that the rows share, {ranking.means[best].mean:z.3f}"
         opening = f"{best.model} has the highest {score}."
@@ -104,7 +104,10 @@ def _standing(analysis: Analysis, subject: Cell) -> str:
     for other in (cell for cell in analysis.ranking.ranks if cell != subject):
         gap = gaps.get((subject, other), Difference(0))
         size = "" if gap.points is None else f" ({gap.points:+z.1f} points)"
-        groups[analysis.standing_words(gap.direction)].append(f"{other.model}{size}")
+        words = analysis.standing_words(gap.direction)
+        groups["cannot be tested against {}" if gap.p is None else words].append(
+            f"{other.model}{size}"
+        )
     return ", and ".join(words.format(some_names(names)) for words, names in groups.items())
 
 

@@ -24,10 +24,11 @@ _HEADER = [
     "Answered in both",
     "Gain on those",
 ]
-_DECLINED = "No reading gain is claimed, since it comes from missing answers"
+_DECLINED = "No reading gain is claimed, since missing answers decide it"
+_NOT_TESTED = "Reading the post is not tested"
 _VERDICTS = {
     1: "Gains from reading the post",
-    0: "This run is too small to show a gain from reading the post",
+    0: "This run is too small to tell whether reading the post helps",
     -1: "Does better without the post",
 }
 
@@ -75,32 +76,32 @@ def reading_gain(analysis: Analysis) -> Section:
     ]
     answered = [analysis.difference(a.metric, a.with_post, a.without) for a in arms]
     tests = zip(corrected(whole, families), corrected(answered, families), strict=True)
-    rows, verdicts, columns = [], {}, dict[str, Column]()
+    rows, verdicts, sizes, columns = [], {}, dict[str, int](), dict[str, Column]()
     for (control, metric, *_), baseline, (gain, kept) in zip(arms, baselines, tests, strict=True):
         missing = [_share_missing(analysis, cell) for cell in (baseline, control)]
-        is_declined = gain.direction > 0 and kept.direction <= 0
         about = {"no_answer": missing[0], "against_no_answer": missing[1]}
-        about["is_claimed"] = gain.direction > 0 and not is_declined
+        about["is_claimed"] = gain.direction == kept.direction == 1
         section.data["comparisons"] += [
             analysis.comparison_record("reading", baseline, control, metric, gain) | about,
             analysis.comparison_record("reading_answered", baseline, control, metric, kept),
         ]
         figures = [gap_text(gain), *map(share, missing), f"{kept.items:,}", gap_text(kept)]
         rows.append([*control, metric, f"{gain.items:,}", *figures])
-        if metric == analysis.lead:  # Of two controls, the later withholds more, and so decides.
-            verdicts[control.model] = _DECLINED if is_declined else _verdict(gain)
+        if metric == analysis.lead:
+            # The first screen shows the gain that declining cannot earn. The larger run decides.
             column = Column(f"Reading gain over {control.condition}", {}, is_plotted=True)
-            gaps = columns.setdefault(control.condition, column).gaps
-            gaps[control.model] = kept if is_declined else gain
-    untested = f"This score does not show reading of the post. {analysis.kind.reading_advice}"
-    verdicts = (
-        {m: verdicts.get(m, "Reading the post is not tested") for m in analysis.study.models}
-        if verdicts
-        else {}
-    )
-    section.answers = analysis.said_once(verdicts) or (
-        [untested] if analysis.kind.reading_advice else []
-    )
+            columns.setdefault(control.condition, column).gaps[control.model] = kept
+            if gain.items >= sizes.setdefault(control.model, gain.items):
+                verdicts[control.model], sizes[control.model] = _verdict(gain, kept), gain.items
+    advice = analysis.kind.reading_advice
+    if verdicts:
+        verdicts = dict.fromkeys(analysis.study.models, _NOT_TESTED) | verdicts
+        is_lacking = any(model not in sizes for model in analysis.ranked_models)
+        section.answers = [
+            f"{t} {advice}" if is_lacking else t for t in analysis.said_once(verdicts)
+        ]
+    elif advice:
+        section.answers = [f"This score does not show reading of the post. {advice}"]
     section.columns = list(columns.values())
     if rows:
         header = ["Model", "Control", "Metric", analysis.units, *_HEADER]
@@ -110,8 +111,12 @@ def reading_gain(analysis: Analysis) -> Section:
     return section
 
 
-def _verdict(gain: Difference) -> str:
-    if not gain.direction and gain.t_ci and gain.t_ci[1] < LIKELY_READING_GAIN:
+def _verdict(gain: Difference, kept: Difference) -> str:
+    if gain.direction != kept.direction:
+        return _DECLINED
+    if kept.p is None:
+        return _NOT_TESTED
+    if not gain.direction and kept.t_ci and kept.t_ci[1] < LIKELY_READING_GAIN:
         return "Gains little or nothing from reading the post"
     return _VERDICTS[gain.direction]
 
