@@ -33,6 +33,7 @@ def test_every_condition_has_its_wrappers():
         present = {
             path: wrapper(path, name)
             for path in ("tom_cmv/tasks.py", task_file, f"solvers/{name}.py")
+            if path == "tom_cmv/tasks.py" or "posts" in CONDITIONS[name].tables
         }
         present["tom_cmv/eval.yaml"] = name in registered
         present["tom_cmv/__init__.py"] = name in tom_cmv.__all__

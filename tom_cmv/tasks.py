@@ -1,51 +1,137 @@
 """The tasks by name. Inspect imports this on each of its commands, so it loads no model code."""
 
-from collections.abc import Callable
 from typing import Any
 
 from inspect_ai import Task, task
 
 from tom_cmv.kinds.changed_view.task import choice_task, requested_condition
 from tom_cmv.kinds.five_replies.task import cmv_task
-from tom_cmv.prompts.conditions import FROM_STATES_FILE, MEANINGS
 from tom_cmv.prompts.custom import ConditionRequest
 
 
-def _registered(name: str) -> Callable[..., Task]:
-    def of_corpus(
-        dataset: str | None = None,
-        metrics: str | list[str] | None = None,
-        template: str | None = None,
-        **options: Any,
-    ) -> Task:
-        return cmv_task(name, dataset, metrics, template, options)
-
-    def of_states_file(
-        states: str | None = None,
-        dataset: str | None = None,
-        metrics: str | list[str] | None = None,
-        template: str | None = None,
-        **options: Any,
-    ) -> Task:
-        return cmv_task(ConditionRequest(name, states=states), dataset, metrics, template, options)
-
-    make: Any = of_states_file if name in FROM_STATES_FILE else of_corpus
-    make.__name__, make.__doc__ = name, f"Five replies a post. The prompt {MEANINGS[name]}."
-    registered: Callable[..., Task] = task(name=name)(make)
-    return registered
+@task
+def baseline(
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, from a prompt naming no mental state."""
+    return cmv_task("baseline", dataset, metrics, template, options)
 
 
-baseline = _registered("baseline")
-sentiment = _registered("sentiment")
-emotion = _registered("emotion")
-intent = _registered("intent")
-combined = _registered("combined")
-placebo = _registered("placebo")
-keywords = _registered("keywords")
-self_inferred = _registered("self_inferred")
-title_only = _registered("title_only")
-described = _registered("described")
-summary = _registered("summary")
+@task
+def sentiment(
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, from a prompt naming the poster's sentiment."""
+    return cmv_task("sentiment", dataset, metrics, template, options)
+
+
+@task
+def emotion(
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, from a prompt naming the poster's emotion."""
+    return cmv_task("emotion", dataset, metrics, template, options)
+
+
+@task
+def intent(
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, from a prompt naming the poster's intent."""
+    return cmv_task("intent", dataset, metrics, template, options)
+
+
+@task
+def combined(
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, from a prompt naming the poster's sentiment, emotion and intent."""
+    return cmv_task("combined", dataset, metrics, template, options)
+
+
+@task
+def placebo(
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, from the combined prompt with another post's mental states."""
+    return cmv_task("placebo", dataset, metrics, template, options)
+
+
+@task
+def keywords(
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, from a prompt naming the post's key phrases and no mental state."""
+    return cmv_task("keywords", dataset, metrics, template, options)
+
+
+@task
+def self_inferred(
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, after the model states the poster's mental states itself."""
+    return cmv_task("self_inferred", dataset, metrics, template, options)
+
+
+@task
+def title_only(
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, from its title alone: the control for the reading gain."""
+    return cmv_task("title_only", dataset, metrics, template, options)
+
+
+@task
+def described(
+    states: str | None = None,
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, from a prompt with the states that `tom-cmv states` wrote."""
+    return cmv_task(
+        ConditionRequest("described", states=states), dataset, metrics, template, options
+    )
+
+
+@task
+def summary(
+    states: str | None = None,
+    dataset: str | None = None,
+    metrics: str | list[str] | None = None,
+    template: str | None = None,
+    **options: Any,
+) -> Task:
+    """Five replies a post, from a prompt with a summary of the post: the control for described."""
+    return cmv_task(ConditionRequest("summary", states=states), dataset, metrics, template, options)
 
 
 @task

@@ -60,7 +60,7 @@ def test_a_date_splits_a_corpus_with_no_post_on_both_sides():
     early, late = (build("all", flag[2:], flag, "2024-02-02") for flag in ("--before", "--after"))
     assert (post_ids(early), post_ids(late)) == ((["p1"], ["p1"]), (["p2"], ["p2"]))
     assert late.manifest.window.after == late.manifest.window.first_post == "2024-02-02T00:00:00Z"
-    assert "every post is outside the dates" in refused("build", "all", "--after", "2030-01-01")
+    assert "or outside the dates" in refused("build", "all", "--after", "2030-01-01")
     assert "Give it alone" in refused("build", "all", "--limit", 1)
 
 

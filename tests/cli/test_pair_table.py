@@ -67,7 +67,7 @@ def test_pairs_have_the_documented_hash_and_leave_the_text_hash_alone():
 
 def test_states_are_skipped_and_then_added_once_a_post():
     bare, shown = build(won_thread(), given_pair(1, 2, "p2"), given_pair(1, 3, "p2"))
-    assert "To add them: tom-cmv build corpus --out corpus" in shown
+    assert "To add them: tom-cmv build corpus/ --out corpus" in shown
     assert not bare.manifest.has_states
     assert not any(getattr(row, name) for row in bare.posts + bare.pairs for name in STATES)
 

@@ -122,7 +122,7 @@ def test_people_score_as_a_model_with_their_answers_does_whatever_its_template(c
         gap = only(chapter["comparisons"], metric="accuracy")
         gaps[gap["model"]] = gap["points"]
     assert gaps == pytest.approx({"mockllm/twin": 0, "mockllm/wise": 100 * (1 - accuracy)})
-    assert "a rater chose" in written.page and "people" not in written.study["methods"]
+    assert '"model": "people"' in written.page and "people" not in written.study["methods"]
     assert [row["model"] for row in read_csv(written.folder / "scores.csv")].count(
         "people"
     ) == POSTS

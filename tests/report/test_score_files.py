@@ -85,7 +85,9 @@ def test_rs_na_is_an_empty_cell_and_a_folder_of_scores_is_read(rows, tmp_path):
 
 def test_a_file_among_logs_is_named(tmp_path):
     written = report(shutil.copytree(STORED, tmp_path / "logs"), out=tmp_path / "out")
-    assert "scores.csv stands among logs" in written.notices and len(written.studies) == 1
+    assert (
+        "scores.csv stands among logs" in written.notices and len(written.studies[1]["logs"]) == 1
+    )
 
 
 def test_too_many_rows_are_refused_before_any_is_read(tmp_path):

@@ -135,7 +135,8 @@ def test_a_default_run_goes_on_without_bleurt_and_says_how_to_add_it(server, tmp
     if try_to_load_from_cache("lucadiliello/BLEURT-20-D6", "config.json"):
         pytest.skip("BLEURT is downloaded here, so it cannot be missing")
     tom_cmv.score(["a"], ["a"], "bertscore,moverscore")  # downloads the others
-    ran = run("inspect", "eval", "tom_cmv/baseline", *MODEL, "--limit", 1, HF_HUB_OFFLINE="1")
+    options = ("-T", "dataset=sample", "--limit", 1)
+    ran = run("inspect", "eval", "tom_cmv/baseline", *MODEL, *options, HF_HUB_OFFLINE="1")
     (log,) = logs_in(tmp_path)
     assert list(log.eval.metadata["metric_signatures"]) == ["rouge_l", "bertscore", "moverscore"]
     assert list(log.eval.metadata["metrics_left_out"]) == ["bleurt"]
