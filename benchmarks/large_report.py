@@ -5,6 +5,7 @@ python benchmarks/large_report.py FOLDER [--posts N] [--models N]
 
 import random
 import shutil
+from itertools import product
 from pathlib import Path
 
 import click
@@ -28,7 +29,7 @@ METRICS = ("rouge_l", "bertscore", "moverscore")
 
 
 def make_logs(folder: Path, posts: int, models: int) -> None:
-    """One run of a scripted model, and a copy with other made-up scores for each model."""
+    """One run of a scripted model, and a copy with made-up scores for each model and condition."""
 
     def answer(messages: list[ChatMessage], *_: object) -> ModelOutput:
         output = ModelOutput.from_content("model", completion(messages[-1].text))
@@ -36,20 +37,22 @@ def make_logs(folder: Path, posts: int, models: int) -> None:
         return output
 
     corpus = make_corpus(folder / "corpus", posts)
-    for condition in PAPER_CONDITIONS:
-        [run] = inspect_ai.eval(
-            f"tom_cmv/{condition}",
-            get_model("mockllm/model", custom_outputs=answer),
-            task_args={"dataset": str(corpus.absolute()), "metrics": "rouge_l"},
-            log_dir=str(folder / "run"),
-            display="none",
-        )
-        log = read_eval_log(run.location)
-        shorten_encoded_posts(log)
-        for number in range(models + 1):
-            log.eval.model = f"made-up/model-{number}"
-            make_up_scores(log, random.Random(f"{number} {condition}"))
-            write_eval_log(log, str(folder / "models" / str(number) / f"{condition}.eval"))
+    [run] = inspect_ai.eval(
+        "tom_cmv/combined",
+        get_model("mockllm/model", custom_outputs=answer),
+        task_args={"dataset": str(corpus.absolute()), "metrics": "rouge_l"},
+        log_dir=str(folder / "run"),
+        display="none",
+    )
+    log = read_eval_log(run.location)
+    shorten_encoded_posts(log)
+    for number, condition in product(range(models + 1), PAPER_CONDITIONS):
+        log.eval.model = f"made-up/model-{number}"
+        log.eval.metadata = {**(log.eval.metadata or {}), "condition": condition}
+        for sample in log.samples or []:
+            sample.metadata |= {"condition": condition, "task_condition": condition}
+        make_up_scores(log, random.Random(f"{number} {condition}"))
+        write_eval_log(log, str(folder / "models" / str(number) / f"{condition}.eval"))
 
 
 def shorten_encoded_posts(log: EvalLog) -> None:
