@@ -13,7 +13,7 @@ import click
 from real_posts import real_cases
 from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.scoring import score_batch
-from tom_cmv.support.precision import ALWAYS
+from tom_cmv.support.devices import ALWAYS
 
 
 @click.command()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from scipy import stats
 
 from tom_cmv.kinds.five_replies.catalogue import GRADED
-from tom_cmv.kinds.five_replies.discussion import Discussion, PostText
+from tom_cmv.kinds.five_replies.completion import Discussion, PostText
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.ratings.resampling import grouped, share_of
 from tom_cmv.report.blocks import Table

@@ -1,9 +1,9 @@
 """A benchmark of theory of mind in open-ended argument. Names outside `__all__` are internal."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tom_cmv.harness.locations import evaluate_path, lm_eval_path
 from tom_cmv.kinds.five_replies.parsing.parser import parse_replies
 from tom_cmv.metrics.scoring import score
 
@@ -45,6 +45,16 @@ __all__ = [
     "summary",
     "title_only",
 ]
+
+
+def lm_eval_path() -> str:
+    """The folder to give lm-evaluation-harness as --include_path."""
+    return str(Path(__file__).parent / "harness" / "lm_eval_tasks")
+
+
+def evaluate_path() -> str:
+    """What to give Hugging Face's `evaluate.load` for the max-mapped metrics."""
+    return str(Path(__file__).parent / "harness" / "max_mapped.py")
 
 
 def __getattr__(name: str) -> object:

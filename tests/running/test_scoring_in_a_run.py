@@ -15,7 +15,7 @@ from tests.runs import evaluate, output
 from tom_cmv.kinds.five_replies.scorers import SCORERS
 from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.scoring import Case, expected_seconds, score_batch
-from tom_cmv.support.notices import notify_once
+from tom_cmv.support.progress import notify_once
 
 
 def test_generation_goes_on_while_the_encoder_is_busy(tmp_path):

@@ -16,10 +16,10 @@ from tom_cmv.corpus.store import (
     is_corpus,
     read_corpus,
 )
+from tom_cmv.support.checkpoints import is_offline
 from tom_cmv.support.errors import TomCmvError, failing_as
-from tom_cmv.support.notices import notify_once
-from tom_cmv.support.offline import is_offline
 from tom_cmv.support.paths import could_be_hub_id, data_folder, user_path
+from tom_cmv.support.progress import notify_once
 
 SAMPLE_FOLDER = Path(__file__).parent / "sample"
 

@@ -27,7 +27,7 @@ from tom_cmv.corpus.published import (
 )
 from tom_cmv.corpus.records import GivenPair
 from tom_cmv.corpus.request import TEST_SET, TRAINING_SET, Request
-from tom_cmv.corpus.sources.winning_args import winning_args
+from tom_cmv.corpus.sources.tan2016 import winning_args
 from tom_cmv.corpus.store import Contents, Corpus, TableName, read_corpus
 from tom_cmv.corpus.window import Window
 from tom_cmv.states.reader import StateReader

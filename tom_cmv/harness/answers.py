@@ -12,9 +12,8 @@ from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import well_formed
 from tom_cmv.tabular.containers import refusing_broken, streams_in
 from tom_cmv.tabular.damage import DamagedRecordError, FileHealth
-from tom_cmv.tabular.names import plain_name
-from tom_cmv.tabular.records import records_in
-from tom_cmv.tabular.table_rows import Row
+from tom_cmv.tabular.reader import records_in
+from tom_cmv.tabular.table_rows import Row, plain_name
 
 MAX_CHARACTERS = 2_000_000  # A completion may be this long, which is about 500,000 tokens.
 _ID_FIELDS = ("customid", "id")

@@ -14,7 +14,7 @@ from tom_cmv.metrics.signature import Signature
 from tom_cmv.running.kind import Kind
 from tom_cmv.running.scores import signature_in
 from tom_cmv.running.settings import digest_text
-from tom_cmv.tabular.names import plain_name
+from tom_cmv.tabular.table_rows import plain_name
 
 # These can no longer be computed. Their stored scores are still shown, with this warning.
 RETIRED_METRICS = {

@@ -20,9 +20,8 @@ from tom_cmv.running.kind import Kind, Kinds
 from tom_cmv.support.errors import TomCmvError, first_line
 from tom_cmv.support.text import text_stream
 from tom_cmv.tabular.containers import Stream, refusing_broken, streams_in
-from tom_cmv.tabular.names import plain_name
-from tom_cmv.tabular.records import whole_records
-from tom_cmv.tabular.table_rows import Row
+from tom_cmv.tabular.reader import whole_records
+from tom_cmv.tabular.table_rows import Row, plain_name
 
 MAX_ROWS = 1_500_000
 LATEST_TIME = 10**11

@@ -11,7 +11,7 @@ from inspect_ai.scorer import Score
 from tom_cmv.metrics.catalogue import METRICS
 from tom_cmv.metrics.signature import Signature
 from tom_cmv.running.scores import AS_ASKED, number_in, signature_in
-from tom_cmv.support.precision import ALWAYS
+from tom_cmv.support.devices import ALWAYS
 
 MEAN_AND_ERROR = ("inspect_ai/mean", "inspect_ai/stderr")
 

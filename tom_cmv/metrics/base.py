@@ -1,7 +1,12 @@
 """The one interface that every metric has."""
 
+import inspect
+import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
+from importlib import import_module
+from operator import attrgetter
+from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
 
 from tom_cmv.metrics.signature import Signature
@@ -66,3 +71,17 @@ def texts_of(pairs: Sequence[TextPair]) -> set[str]:
 
 def f1(precision: float, recall: float) -> float:
     return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+
+
+def subclasses_in(package: ModuleType, base: type) -> dict[str, Any]:
+    """The concrete subclasses of `base`, by their `name` and in the order of their `column`.
+
+    With this, adding a metric takes one file.
+    """
+    classes: set[Any] = {
+        member
+        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+        for _, member in inspect.getmembers(import_module(module.name), inspect.isclass)
+        if issubclass(member, base) and not inspect.isabstract(member)
+    }
+    return {member.name: member for member in sorted(classes, key=attrgetter("column", "name"))}

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from tom_cmv.support.checkpoints import Checkpoint, digest_of
+from tom_cmv.support.checkpoints import Checkpoint, digest_of, is_offline
 from tom_cmv.support.errors import ModelUnavailableError
 from tom_cmv.support.models import for_inference, loading
-from tom_cmv.support.offline import is_offline
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tom_cmv.metrics import definitions
-from tom_cmv.metrics.base import Metric
-from tom_cmv.support.discovery import subclasses_in
+from tom_cmv.metrics.base import Metric, subclasses_in
 from tom_cmv.support.errors import ArgumentError, ModelUnavailableError
 
 MetricNames = str | Sequence[str] | None

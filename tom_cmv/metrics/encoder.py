@@ -1,24 +1,21 @@
-"""Turns texts into unit vectors, each text once."""
-
-from __future__ import annotations
+"""The metrics that turn each text into unit vectors, once, and then compare those."""
 
 import io
-from collections.abc import Callable, Collection, Hashable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
 
+import numpy as np
 from cachetools import LRUCache
+from numpy.typing import NDArray
 
+from tom_cmv.metrics.base import Costs, Metric, PairScore, TextPair
 from tom_cmv.support.batches import outputs
 from tom_cmv.support.cache import DiskCache
 from tom_cmv.support.models import identity_of, load_pretrained
 from tom_cmv.support.workload import Workload
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    Vectors = NDArray[np.floating[Any]]
-
+Vectors = NDArray[np.floating[Any]]
 MEMORY_BYTES = 64 * 2**20
 _ENTRY_VERSION = 1  # It rises when a text's stored vectors would differ.
 
@@ -86,8 +83,6 @@ class Encoder:
         return encodings
 
     def _compute(self, texts: list[str]) -> dict[str, Encoding]:
-        import numpy as np
-
         # We ask for one token more than fits, to learn whether the text was cut.
         limit = self._max_tokens + 1
         whole = [
@@ -105,8 +100,6 @@ class Encoder:
 
 
 def _to_bytes(encoding: Encoding) -> bytes:
-    import numpy as np
-
     buffer = io.BytesIO()
     for field in encoding:
         np.save(buffer, np.asarray(field))
@@ -114,7 +107,47 @@ def _to_bytes(encoding: Encoding) -> bytes:
 
 
 def _from_bytes(stored: bytes) -> Encoding:
-    import numpy as np
-
     buffer = io.BytesIO(stored)
     return Encoding(np.load(buffer), np.load(buffer).tolist(), bool(np.load(buffer)))
+
+
+class EncoderMetric(Metric):
+    seconds_to_compare = 0.0001
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.encoder = encoder
+
+    @staticmethod
+    @abstractmethod
+    def plan(*options: Any) -> EncoderPlan: ...
+
+    @abstractmethod
+    def compare(self, reply: Encoding, reference: Encoding) -> float: ...
+
+    def settings(self) -> dict[str, object]:
+        return self.encoder.settings
+
+    @classmethod
+    def workload(cls, *options: Any) -> Workload:
+        return cls.plan(*options).workload
+
+    @classmethod
+    def costs(cls, pairs: Sequence[TextPair], *options: Any) -> Costs:
+        plan, comparing = cls.plan(*options), len(pairs) * cls.seconds_to_compare
+        replies = plan.costs({pair.reply for pair in pairs})
+        return Costs({**replies, cls: comparing}, plan.costs({pair.reference for pair in pairs}))
+
+    def score_pairs(self, pairs: Sequence[TextPair]) -> list[PairScore]:
+        encoded = self.encoder.encode([p.reply for p in pairs], [p.reference for p in pairs])
+        return [
+            PairScore(self.compare(a, b), a.truncated, b.truncated)
+            for a, b in ((encoded[pair.reply], encoded[pair.reference]) for pair in pairs)
+        ]
+
+
+def cosines(reply: Encoding, reference: Encoding) -> Vectors:
+    import torch
+
+    # Torch multiplies, since NumPy's threads would compete with its own for the cores.
+    a, b = (torch.from_numpy(encoding.vectors).double() for encoding in (reply, reference))
+    return (a @ b.T).clamp(-1, 1).numpy()

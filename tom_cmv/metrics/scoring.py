@@ -1,17 +1,21 @@
-"""Max-mapping, and the batch function through which every caller scores."""
+"""Max-mapping, and the batch functions through which every caller scores."""
 
+import json
 import math
 import threading
 import warnings
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from tom_cmv.metrics.base import Metric, PairScore, TextPair
 from tom_cmv.metrics.catalogue import METRICS, MetricNames, arguments_of, select_metrics
+from tom_cmv.metrics.signature import Signature
+from tom_cmv.support.cache import DiskCache
 from tom_cmv.support.errors import ArgumentError
+from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import well_formed
 
 CASES_PER_BATCH = 20
@@ -133,3 +137,33 @@ def _texts(texts: Iterable[str], name: str) -> list[str]:
 def _check_references(cases: Sequence[Case]) -> None:
     if not all(case.references and all(map(str.strip, case.references)) for case in cases):
         raise ArgumentError("Scoring needs at least one reference, and none may be blank.")
+
+
+def score_many(
+    metric: Metric, cases: Sequence[Case], reporter: Reporter, stage: str
+) -> list[MetricResult]:
+    cache = DiskCache("scores", str(metric.signature))
+    results: list[MetricResult] = []
+    for batch in _batches(cases):
+        reporter.progress(stage, len(results), len(cases))
+        if (scored := stored_results(metric.signature, batch)) is None:
+            scored = score_batch(metric, batch)
+            cache.put(batch, json.dumps([asdict(result) for result in scored]).encode())
+        results += scored
+    reporter.progress(stage, len(cases), len(cases))
+    return results
+
+
+def stored_results(signature: Signature, cases: Sequence[Case]) -> list[MetricResult] | None:
+    """What `score_many` gave before, with no model loaded. None unless all of it is there."""
+    cache = DiskCache("scores", str(signature))
+    results: list[MetricResult] = []
+    for batch in _batches(cases):
+        if not (stored := cache.get(batch)):
+            return None
+        results += [MetricResult(**fields) for fields in json.loads(stored)]
+    return results
+
+
+def _batches(cases: Sequence[Case]) -> list[Sequence[Case]]:
+    return [cases[i : i + CASES_PER_BATCH] for i in range(0, len(cases), CASES_PER_BATCH)]

@@ -19,7 +19,7 @@ from tom_cmv.prompts.template import read_text
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.paths import user_path
 from tom_cmv.support.text import some_of
-from tom_cmv.tabular.names import plain_name
+from tom_cmv.tabular.table_rows import plain_name
 
 # Ratings call the human replies "people", and a pair's prompt has an id that starts with "pair".
 _TAKEN = (*OUR_NAMES, "custom", "people", "pair")

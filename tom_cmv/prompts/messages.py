@@ -10,7 +10,7 @@ from tom_cmv.prompts.samples import no_states
 from tom_cmv.prompts.template import Template
 from tom_cmv.running.kind import Kind
 from tom_cmv.support.errors import TomCmvError
-from tom_cmv.support.notices import notify_once
+from tom_cmv.support.progress import notify_once
 
 
 def prompts_for(kind: Kind, name: str, template: Template, metadata: dict[str, Any]) -> list[str]:

@@ -7,9 +7,8 @@ from typing import Any
 
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.text import well_formed
-from tom_cmv.tabular.names import plain_name
-from tom_cmv.tabular.records import whole_records
-from tom_cmv.tabular.table_rows import Row
+from tom_cmv.tabular.reader import whole_records
+from tom_cmv.tabular.table_rows import Row, plain_name
 
 _ID_COLUMNS = ("id", "postid")
 

@@ -13,7 +13,7 @@ from tom_cmv.running.outcome import cause_text, was_cut_off, why_no_answer
 from tom_cmv.running.providers import greedy_settings, keep_from_loading_twice, server_of
 from tom_cmv.running.settings import dropped_temperature
 from tom_cmv.support.cache import DiskCache
-from tom_cmv.support.notices import notify_once
+from tom_cmv.support.progress import notify_once
 from tom_cmv.support.text import well_formed
 
 Reading = TypeVar("Reading")

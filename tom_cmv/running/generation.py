@@ -19,7 +19,7 @@ from tom_cmv.running.resuming import FirstInputs
 from tom_cmv.running.retrying import ASK_AGAIN
 from tom_cmv.running.saved_completions import SavedCompletions, keep, restore
 from tom_cmv.running.settings import TEMPERATURE_DROPPED, dropped_temperature
-from tom_cmv.support.notices import logger
+from tom_cmv.support.progress import logger
 
 
 @dataclass(frozen=True)

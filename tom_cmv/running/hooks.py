@@ -30,7 +30,7 @@ from tom_cmv.running.resuming import FirstInputs
 from tom_cmv.running.retrying import mark_for_retry
 from tom_cmv.running.saved_completions import SavedCompletions
 from tom_cmv.running.scoring_queue import start_scoring_clock
-from tom_cmv.support.notices import logger, notify_once
+from tom_cmv.support.progress import logger, notify_once
 
 
 @functools.cache

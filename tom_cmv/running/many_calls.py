@@ -13,8 +13,7 @@ from tom_cmv.running.asking import Asker, UnansweredError
 from tom_cmv.running.faults import ProviderError
 from tom_cmv.running.outcome import causes_text
 from tom_cmv.support.errors import TomCmvError, first_line
-from tom_cmv.support.notices import logger
-from tom_cmv.support.progress import Reporter
+from tom_cmv.support.progress import Reporter, logger
 
 JOBS_AT_ONCE = 32  # Inspect's own limit on connections holds within this.
 RETRIES = 5  # Inspect's default is to try for ever.

@@ -18,8 +18,8 @@ from inspect_ai.solver import TaskState
 from tom_cmv.running.outcome import WAS_CUT_OFF, was_cut_off
 from tom_cmv.running.providers import SERVER
 from tom_cmv.running.settings import TEMPERATURE_DROPPED
-from tom_cmv.support.notices import notify_once
 from tom_cmv.support.paths import unfinished_folder
+from tom_cmv.support.progress import notify_once
 
 DAYS_KEPT = 30
 

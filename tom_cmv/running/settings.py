@@ -9,7 +9,7 @@ from typing import Any
 from inspect_ai.event import Event, ModelEvent
 from inspect_ai.model import GenerateConfig, Model, get_model, get_model_info
 
-from tom_cmv.support.notices import notify_once
+from tom_cmv.support.progress import notify_once
 
 TEMPERATURE = 0.5
 ROOM_TO_THINK = 16_384  # In tokens.

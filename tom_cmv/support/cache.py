@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tom_cmv.support.errors import TomCmvError
-from tom_cmv.support.notices import notify_once
 from tom_cmv.support.paths import cache_folder
+from tom_cmv.support.progress import notify_once
 
 KINDS = ("encodings", "scores", "states", "emotions", "runs")
 DEFAULT_GIGABYTES = 8.0

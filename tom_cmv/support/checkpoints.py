@@ -1,15 +1,16 @@
 """The pretrained models that scores and states rest on."""
 
+import functools
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from tom_cmv.support.errors import ModelUnavailableError
-from tom_cmv.support.offline import is_offline
 from tom_cmv.support.paths import could_be_hub_id, user_path
 
 WEIGHT_SUFFIXES = (".safetensors", ".bin")
+PATIENCE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -85,3 +86,17 @@ def digest_of(files: Iterable[Path]) -> str:
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:8]
+
+
+@functools.cache
+def is_offline() -> bool:
+    """It asks once, since the Hub's client would retry each file for half a minute."""
+    from huggingface_hub import constants, get_session, is_offline_mode
+
+    if is_offline_mode():
+        return True
+    try:
+        get_session().head(constants.ENDPOINT, timeout=PATIENCE_SECONDS, follow_redirects=False)
+    except Exception:  # The error's class depends on the client's version.
+        return True
+    return False

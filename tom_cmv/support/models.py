@@ -7,10 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tom_cmv.support.checkpoints import WEIGHT_SUFFIXES, Checkpoint, digest_of
+from tom_cmv.support.checkpoints import WEIGHT_SUFFIXES, Checkpoint, digest_of, is_offline
 from tom_cmv.support.devices import chosen_device, fall_to_cpu, is_out_of_memory
 from tom_cmv.support.errors import ModelUnavailableError, TomCmvError, first_line
-from tom_cmv.support.offline import is_offline
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel, PreTrainedTokenizerBase

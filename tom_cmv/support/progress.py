@@ -1,5 +1,10 @@
-"""How long work says where it stands. Text from files is never read as markup or as codes."""
+"""What the user is told while work goes on: its progress, and notices that stop nothing.
 
+Text from files is never read as markup or as codes.
+"""
+
+import functools
+import logging
 import re
 import time
 from datetime import timedelta
@@ -17,6 +22,7 @@ from rich.progress import (
 
 SECONDS_BETWEEN_LINES = 30
 BARS_SHOWN = 4
+logger = logging.getLogger("tom_cmv")
 
 
 class Reporter(Protocol):
@@ -81,3 +87,9 @@ def rounded_time(seconds: float) -> str:
     if seconds < 60:
         return "under a minute"
     return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.1f} h"
+
+
+@functools.cache
+def notify_once(message: str) -> None:
+    """Five tasks in one run would otherwise say the same thing five times."""
+    logger.warning(message)

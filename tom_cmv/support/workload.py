@@ -10,8 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from tom_cmv.support.checkpoints import DISTILBERT, MPNET, ROBERTA, Checkpoint
-from tom_cmv.support.devices import chosen_device, is_out_of_memory
-from tom_cmv.support.precision import Fast, uses_bfloat16
+from tom_cmv.support.devices import Fast, chosen_device, is_out_of_memory, uses_bfloat16
 
 TOKENS_PER_WORD = 1.35  # This is typical of English prose.
 _TRIAL_TOKENS = 128  # A text is about this long.

@@ -1,6 +1,7 @@
-"""The rows of CSV, xlsx and Parquet files, each with its place."""
+"""The rows of CSV, xlsx and Parquet files, each with its place, and the names of their columns."""
 
 import csv
+import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -73,3 +74,8 @@ def _refusing_unreadable(name: str) -> AbstractContextManager[None]:
     """Both libraries raise many kinds of error for a broken file."""
     fix = "Check that it is what its suffix says, or save it again."
     return failing_as(f"Cannot read {name}", fix, Exception)
+
+
+def plain_name(name: object) -> str:
+    """Gives "upvotes" for upVotes, up_votes, "Up Votes" and UP-VOTES alike."""
+    return re.sub(r"[\W_]+", "", str(name)[:100].lower())

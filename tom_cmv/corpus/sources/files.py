@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path, PurePath
 
 from tom_cmv.corpus.records import Comment, Record
-from tom_cmv.corpus.sources import convokit, pair_file
+from tom_cmv.corpus.sources import convokit, tan2016
 from tom_cmv.corpus.sources.reddit_json import RedditJson
 from tom_cmv.corpus.sources.table_columns import columns_of
 from tom_cmv.corpus.sources.tables import UnknownFormatError, table_records
@@ -119,8 +119,8 @@ class _Reader:
     def _json_records(
         self, value: object, reddit: RedditJson, name: str
     ) -> Sequence[Record] | None:
-        if isinstance(value, dict) and pair_file.is_pair(value):
-            return pair_file.pair_records(value)
+        if isinstance(value, dict) and tan2016.is_pair(value):
+            return tan2016.pair_records(value)
         if isinstance(value, dict) and convokit.is_utterance(value):
             return self.convokit.add_utterance(value)
         # Scrapers key their posts by id too, so only the name tells ConvoKit's file from theirs.

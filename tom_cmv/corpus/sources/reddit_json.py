@@ -16,7 +16,7 @@ from tom_cmv.corpus.sources.table_records import (
     post_of,
 )
 from tom_cmv.corpus.sources.values import address_in
-from tom_cmv.tabular.names import plain_name
+from tom_cmv.tabular.table_rows import plain_name
 
 _HOLDERS = frozenset({"data", "children", "comments", "replies"})
 _REDDITS_COMMENT = {"id", "link_id", "parent_id", "author", "body", "score", "created_utc"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tom_cmv.tabular.names import plain_name
+from tom_cmv.tabular.table_rows import plain_name
 
 # Each of Reddit's fields has these column names. If a table has two, the earlier one is used.
 _NAMES = {

@@ -21,8 +21,8 @@ from tom_cmv.report.blocks import Caution, Section, share
 from tom_cmv.report.plain import PlainAnalysis
 from tom_cmv.report.sections.answers import answers_section, doubts_once
 from tom_cmv.report.sections.methods import methods
-from tom_cmv.running.checks import CUT_OFF_AT_MOST
 from tom_cmv.running.kind import Item
+from tom_cmv.running.scores import CUT_OFF_AT_MOST
 from tom_cmv.support.progress import Reporter
 
 MOST_MODELS_KNOW_UP_TO = datetime(2025, 1, 1, tzinfo=UTC)

@@ -15,7 +15,7 @@ from tom_cmv.kinds.changed_view.balance import accuracies, length_facts
 from tom_cmv.kinds.changed_view.kind import CHANGED_VIEW
 from tom_cmv.kinds.changed_view.letters import letter_in
 from tom_cmv.kinds.changed_view.task import requested_condition
-from tom_cmv.support.notices import notify_once
+from tom_cmv.support.progress import notify_once
 
 _COLUMNS = ("post_id", "winner", "loser", "winner_id", "loser_id")
 

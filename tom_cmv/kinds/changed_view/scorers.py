@@ -11,9 +11,15 @@ from inspect_ai.solver import TaskState
 from tom_cmv.kinds.changed_view.answers import answers_in, orders_of, pair_score, why_unanswered
 from tom_cmv.kinds.changed_view.balance import BALANCED, accuracies, length_facts
 from tom_cmv.metrics.signature import Signature
-from tom_cmv.running.checks import answered, figures_of, run_checks, run_doubts
 from tom_cmv.running.kind import Item
-from tom_cmv.running.scores import NO_ANSWER, unanswered_score
+from tom_cmv.running.scores import (
+    NO_ANSWER,
+    answered,
+    figures_of,
+    run_checks,
+    run_doubts,
+    unanswered_score,
+)
 from tom_cmv.running.settings import TEMPERATURE_DROPPED
 
 SIGNATURE = Signature.of("accuracy", orders=2, no_letter=0.5, v=1)

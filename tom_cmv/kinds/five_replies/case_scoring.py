@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from inspect_ai.scorer import Score
 
 from tom_cmv.kinds.five_replies.catalogue import GRADED
-from tom_cmv.kinds.five_replies.discussion import Discussion
+from tom_cmv.kinds.five_replies.completion import Discussion
 from tom_cmv.kinds.five_replies.judge.base import Grader
 from tom_cmv.kinds.five_replies.matrices import Matrix
 from tom_cmv.kinds.five_replies.scorers import grader_failure
 from tom_cmv.metrics.catalogue import load_metric
-from tom_cmv.metrics.many import score_many
+from tom_cmv.metrics.scoring import score_many
 from tom_cmv.metrics.signature import Signature
 from tom_cmv.running.many_calls import load_model, run_jobs
 from tom_cmv.running.scores import number_in

@@ -7,8 +7,8 @@ from inspect_ai.log import HeadlineMetric
 from tom_cmv.kinds.five_replies import judge
 from tom_cmv.kinds.five_replies.judge.base import GradedMetric
 from tom_cmv.logs.migrations import RETIRED_METRICS
+from tom_cmv.metrics.base import subclasses_in
 from tom_cmv.metrics.catalogue import METRICS, MetricNames, metric_names
-from tom_cmv.support.discovery import subclasses_in
 
 GRADED: dict[str, GradedMetric] = {
     name: metric() for name, metric in subclasses_in(judge, GradedMetric).items()

@@ -11,9 +11,17 @@ from inspect_ai.solver import TaskState
 
 from tom_cmv.kinds.five_replies.completion import AnsweredSample
 from tom_cmv.kinds.five_replies.parsing.lists import REPLIES
-from tom_cmv.running.checks import UNSCORED, answered, figures_of, run_checks, run_doubts
 from tom_cmv.running.outcome import cause_text
-from tom_cmv.running.scores import NO_ANSWER, number_in, signature_in
+from tom_cmv.running.scores import (
+    NO_ANSWER,
+    UNSCORED,
+    answered,
+    figures_of,
+    number_in,
+    run_checks,
+    run_doubts,
+    signature_in,
+)
 from tom_cmv.running.settings import TEMPERATURE_DROPPED
 
 FIVE_REPLIES_AT_LEAST = 0.9  # Below this share, scores are called doubtful.

@@ -1,7 +1,7 @@
-"""A sample's replies. Its completion is parsed once, and the log keeps the list."""
+"""A sample's post, references and replies. Its completion is parsed once, for the log to keep."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from inspect_ai.event import Event
 from inspect_ai.log import EvalSample, transcript
@@ -9,14 +9,34 @@ from inspect_ai.model import ModelOutput
 from inspect_ai.scorer import Score, Target
 from inspect_ai.solver import TaskState
 
-from tom_cmv.kinds.five_replies.discussion import Discussion, PostText
 from tom_cmv.kinds.five_replies.parsing.parser import find_replies
 from tom_cmv.kinds.five_replies.parsing.stated_states import without_stated_states
 from tom_cmv.logs.migrations import shown_replies
+from tom_cmv.metrics.scoring import Case
 from tom_cmv.prompts.conditions import asks_for_states
 from tom_cmv.running.outcome import was_cut_off, why_no_answer
 
 PARSED_REPLIES = "parsed_replies"  # This is a key of a sample's metadata.
+
+
+class PostText(NamedTuple):
+    title: str
+    body: str
+
+
+class Discussion(NamedTuple):
+    replies: Sequence[str]
+    references: Sequence[str]
+    post: PostText
+
+    @classmethod
+    def of(cls, post: Mapping[str, Any], replies: Sequence[str]) -> "Discussion":
+        return cls(replies, post["references"], PostText(post["title"], post["body"]))
+
+    @property
+    def case(self) -> Case:
+        """Only a grader reads the post."""
+        return Case(self.replies, self.references)
 
 
 class AnsweredSample:

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from tom_cmv.kinds.five_replies.discussion import Discussion
+from tom_cmv.kinds.five_replies.completion import Discussion
 from tom_cmv.metrics.catalogue import METRICS
 from tom_cmv.metrics.scoring import MetricResult
 from tom_cmv.metrics.signature import Signature

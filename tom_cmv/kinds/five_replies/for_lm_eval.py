@@ -15,7 +15,7 @@ from tom_cmv.metrics.catalogue import OPTIONS, MetricNames, load_metric, select_
 from tom_cmv.metrics.scoring import Case, score_batch
 from tom_cmv.prompts.custom import ConditionRequest
 from tom_cmv.support.errors import first_line
-from tom_cmv.support.notices import notify_once
+from tom_cmv.support.progress import notify_once
 
 
 def load_posts(

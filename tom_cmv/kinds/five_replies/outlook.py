@@ -7,7 +7,7 @@ from inspect_ai.log import EvalSpec
 
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.kinds.five_replies.catalogue import GRADED, chosen_metrics
-from tom_cmv.kinds.five_replies.discussion import Discussion
+from tom_cmv.kinds.five_replies.completion import Discussion
 from tom_cmv.kinds.five_replies.parsing.lists import REPLIES
 from tom_cmv.metrics.catalogue import METRICS, arguments_of, check_options
 from tom_cmv.metrics.scoring import expected_seconds

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 
-from tom_cmv.kinds.five_replies.discussion import Discussion, PostText
+from tom_cmv.kinds.five_replies.completion import Discussion, PostText
 
 RUN_OF_WORDS = 12
 _QUOTATION_WORDS = 5

@@ -31,14 +31,13 @@ from tom_cmv.metrics.catalogue import (
     options_of,
     why_no_default_bleurt,
 )
-from tom_cmv.metrics.many import score_many
+from tom_cmv.metrics.scoring import score_many
 from tom_cmv.metrics.signature import Signature
 from tom_cmv.running.kind import Step, Wanted
 from tom_cmv.running.many_calls import load_model
 from tom_cmv.running.scores import NO_ANSWER, number_in, signature_in, unanswered_score
 from tom_cmv.support.errors import TomCmvError
-from tom_cmv.support.notices import notify_once
-from tom_cmv.support.progress import Reporter
+from tom_cmv.support.progress import Reporter, notify_once
 
 
 class _Scoring(NamedTuple):

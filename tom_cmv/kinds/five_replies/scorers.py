@@ -9,8 +9,7 @@ from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState
 
 from tom_cmv.kinds.five_replies.catalogue import EVERY_METRIC, GRADED
-from tom_cmv.kinds.five_replies.completion import AnsweredSample
-from tom_cmv.kinds.five_replies.discussion import Discussion
+from tom_cmv.kinds.five_replies.completion import AnsweredSample, Discussion
 from tom_cmv.kinds.five_replies.explanation import explain, numbered
 from tom_cmv.kinds.five_replies.judge.base import Grader
 from tom_cmv.metrics.catalogue import OPTIONS, load_metric
@@ -21,7 +20,7 @@ from tom_cmv.running.other_solvers import keep_solved
 from tom_cmv.running.scores import unanswered_score
 from tom_cmv.running.scoring_queue import score_in_turn, within_scoring_time
 from tom_cmv.support.errors import ArgumentError, TomCmvError, first_line, root_cause
-from tom_cmv.support.notices import logger, notify_once
+from tom_cmv.support.progress import logger, notify_once
 
 
 def as_score(discussion: Discussion, result: MetricResult, post: Mapping[str, Any]) -> Score:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tom_cmv.kinds.five_replies.discussion import Discussion
+from tom_cmv.kinds.five_replies.completion import Discussion
 from tom_cmv.kinds.five_replies.matrices import Matrix, against_four, each_against_the_others
 from tom_cmv.prompts.shuffle import other_posts
 

@@ -21,7 +21,7 @@ from tom_cmv.prompts.template import load_template
 from tom_cmv.running.generation import generate_once
 from tom_cmv.running.providers import starts_a_server
 from tom_cmv.running.settings import model_being_evaluated
-from tom_cmv.support.notices import notify_once
+from tom_cmv.support.progress import notify_once
 
 
 def condition_solver(condition: str, template_file: str | None) -> Solver:

@@ -11,7 +11,7 @@ from tom_cmv.logs.scorer_list import finished
 from tom_cmv.running.kind import Wanted
 from tom_cmv.running.outcome import paid_output
 from tom_cmv.running.scores import number_in, signature_in
-from tom_cmv.support.notices import notify_once
+from tom_cmv.support.progress import notify_once
 
 
 def upgrade(log: EvalLog, wanted: Wanted, version: int) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
-from tom_cmv.kinds.five_replies.discussion import Discussion
+from tom_cmv.kinds.five_replies.completion import Discussion
 from tom_cmv.report.blocks import ABSENT, Table
 from tom_cmv.report.estimator import Estimate, estimate
 from tom_cmv.support.progress import Reporter

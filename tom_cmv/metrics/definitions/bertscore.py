@@ -1,17 +1,11 @@
 """What the paper calls BERTScore: the cosine of all-mpnet-base-v2 sentence embeddings."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from tom_cmv.metrics.encoder import Encoder, EncoderPlan, Encoding
-from tom_cmv.metrics.encoder_metric import EncoderMetric, cosines
+from tom_cmv.metrics.encoder import Encoder, EncoderMetric, EncoderPlan, Encoding, Vectors, cosines
 from tom_cmv.support.checkpoints import MPNET
-from tom_cmv.support.precision import Fast
+from tom_cmv.support.devices import Fast
 from tom_cmv.support.workload import Workload
-
-if TYPE_CHECKING:
-    from tom_cmv.metrics.encoder import Vectors
 
 
 class BertScore(EncoderMetric):

@@ -1,20 +1,14 @@
 """Token-level BERTScore F1 as in `bert-score`, without IDF or rescaling."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tom_cmv.metrics.base import f1
-from tom_cmv.metrics.encoder import Encoder, EncoderPlan, Encoding
-from tom_cmv.metrics.encoder_metric import EncoderMetric, cosines
+from tom_cmv.metrics.encoder import Encoder, EncoderMetric, EncoderPlan, Encoding, Vectors, cosines
 from tom_cmv.support.checkpoints import DISTILBERT, Checkpoint
+from tom_cmv.support.devices import Fast
 from tom_cmv.support.errors import ArgumentError
 from tom_cmv.support.models import loading
-from tom_cmv.support.precision import Fast
 from tom_cmv.support.workload import Workload, size_of
-
-if TYPE_CHECKING:
-    from tom_cmv.metrics.encoder import Vectors
 
 DISTILBERT_LAYER = 5
 

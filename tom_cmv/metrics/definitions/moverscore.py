@@ -1,18 +1,12 @@
 """MoverScore v2 with equal weights: 1 minus the earth mover's distance between token vectors."""
 
-from __future__ import annotations
-
 import string
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tom_cmv.metrics.encoder import Encoder, EncoderPlan, Encoding
-from tom_cmv.metrics.encoder_metric import EncoderMetric, cosines
+from tom_cmv.metrics.encoder import Encoder, EncoderMetric, EncoderPlan, Encoding, Vectors, cosines
 from tom_cmv.support.checkpoints import DISTILBERT
-from tom_cmv.support.precision import Fast
+from tom_cmv.support.devices import Fast
 from tom_cmv.support.workload import Workload
-
-if TYPE_CHECKING:
-    from tom_cmv.metrics.encoder import Vectors
 
 PUNCTUATION = frozenset(string.punctuation)
 

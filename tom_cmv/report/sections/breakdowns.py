@@ -19,7 +19,7 @@ from tom_cmv.running.kind import Item
 from tom_cmv.running.settings import settings_text
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.text import in_natural_order
-from tom_cmv.tabular.names import plain_name
+from tom_cmv.tabular.table_rows import plain_name
 
 MOST_GROUPS = 60
 _LENGTHS = {0: "0 to 199 words", 200: "200 to 399 words", 400: "400 words or more"}

@@ -25,7 +25,7 @@ from tests.running.provider import ERRORS, HALF_AN_ANSWER, failure, provider
 from tests.runs import results
 from tests.support import chat_completion, refused, succeed
 from tom_cmv.running.json_answers import json_values
-from tom_cmv.support.notices import notify_once
+from tom_cmv.support.progress import notify_once
 
 SCORING = ("--metrics", "same_point", "--grader")
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 from inspect_ai.model import GenerateConfig, Model
 from inspect_ai.scorer import Score
 
-from tom_cmv.kinds.five_replies.discussion import Discussion
+from tom_cmv.kinds.five_replies.completion import Discussion
 from tom_cmv.metrics.signature import Signature
 from tom_cmv.running.asking import Asker
 from tom_cmv.running.scores import AS_ASKED, signature_in

@@ -11,12 +11,12 @@ from typing import Any
 from inspect_ai.scorer import Score
 from inspect_ai.util import collect
 
-from tom_cmv.kinds.five_replies.discussion import Discussion
+from tom_cmv.kinds.five_replies.completion import Discussion
 from tom_cmv.kinds.five_replies.explanation import numbered, verdicts_explained
 from tom_cmv.kinds.five_replies.judge.base import GradedMetric
 from tom_cmv.ratings.criterion import CRITERION
 from tom_cmv.running.asking import Asker, UnansweredError
-from tom_cmv.support.notices import logger, notify_once
+from tom_cmv.support.progress import logger, notify_once
 
 _PROMPT = f"""\
 You are rating one reply to a post on Reddit's r/ChangeMyView, where people ask to have a view \

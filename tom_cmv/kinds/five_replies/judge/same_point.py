@@ -12,7 +12,7 @@ from inspect_ai.scorer import Score
 from inspect_ai.util import json_schema
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from tom_cmv.kinds.five_replies.discussion import Discussion
+from tom_cmv.kinds.five_replies.completion import Discussion
 from tom_cmv.kinds.five_replies.explanation import matches_explained, numbered
 from tom_cmv.kinds.five_replies.judge.base import GradedMetric
 from tom_cmv.prompts.shuffle import seeded_order

@@ -7,7 +7,6 @@ from itertools import dropwhile, islice
 from tom_cmv.kinds.five_replies.parsing.headings import NAMES_REPLIES, is_title, names_sources
 from tom_cmv.kinds.five_replies.parsing.json_replies import json_replies
 from tom_cmv.kinds.five_replies.parsing.lists import REPLIES, SIGN_OFF, ItemList, Style, find_lists
-from tom_cmv.kinds.five_replies.parsing.plans import is_draft, is_plan
 from tom_cmv.kinds.five_replies.parsing.reply_text import reply_text
 from tom_cmv.running.final_text import BARE_OPENING, final_text
 
@@ -28,6 +27,14 @@ _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n)++")
 # Only a model that loops writes more than this, and its answer is at one end of the loop.
 _CHARACTERS_AT_EACH_END = 100_000
 _LINES_AT_EACH_END = 2500
+_OPENS_AS_THINKING = re.compile(r"\s*+[^\n]{0,20}\b(?:thinking|thought) process\b", re.I)
+# Replies speak to the poster, and a plan speaks about the poster or the work to be done.
+_ABOUT_THE_TASK = re.compile(r"\b(?:the (?:poster|post|user|task|prompt)|(?-i:OP)|draft)\b", re.I)
+_STILL_WORKING = re.compile(
+    r"\b(?:let me(?! know)|let['’]s|wait,|hmm|(?:i|we) (?:need|must|should)|draft|plan\b|"
+    r"word count|now (?:write|count|check))",
+    re.I,
+)
 
 
 def parse_replies(completion: str) -> list[str]:
@@ -47,7 +54,7 @@ def find_replies(completion: str, *, cut_off: bool) -> list[str]:
         # A model that loops may write the line once more with nothing under it.
         for section in dict.fromkeys(reversed(sections)):
             if replies := _under_header(section)[:REPLIES]:
-                return [] if cut_off and is_draft(text, section, replies) else replies
+                return [] if cut_off and _is_draft(text, section, replies) else replies
         return []
     *earlier, announced = _ANNOUNCEMENT.split(text)
     if earlier:
@@ -98,7 +105,7 @@ def _without_header(text: str, is_announced: bool = False, may_be_plan: bool = F
     if replies := _cleaned(json_replies(text)):
         return replies
     lists = _reply_lists(text, is_announced)
-    if not lists or (may_be_plan and is_plan(text, lists)):
+    if not lists or (may_be_plan and _is_plan(text, lists)):
         return []
     return max((item_list.items for item_list in reversed(lists)), key=len)
 
@@ -161,3 +168,26 @@ def _unmarked(section: str) -> list[str]:
 
 def _cleaned(items: Iterable[str]) -> list[str]:
     return list(islice(filter(None, map(reply_text, items)), REPLIES))
+
+
+def _is_draft(text: str, section: str, replies: list[str]) -> bool:
+    """Whether the model was still working on the replies under its last `Replies:` line.
+
+    Many chat templates open the thinking block in the prompt, so a model that is cut off inside
+    it leaves no marker. Only the wording shows that it had not begun to answer.
+    """
+    _, last_line, rest = section.rpartition(replies[-1].rpartition("\n")[2])
+    is_nested = section.lstrip("\n").startswith("   ") and _OPENS_AS_THINKING.match(text)
+    return bool(is_nested or (last_line and _STILL_WORKING.search(rest)))
+
+
+def _is_plan(text: str, lists: list[ItemList]) -> bool:
+    """The prompt asks for reasoning first, so lists that nothing calls replies are suspect."""
+    if _OPENS_AS_THINKING.match(text):
+        return True
+    if lists[-1].style is Style.LABEL:
+        return False
+    lead_in = "\n".join(text.split("\n")[: lists[0].line_number]).strip()
+    if lead_in and (not is_title(lead_in) or _STILL_WORKING.search(lead_in)):
+        return True
+    return any(map(_ABOUT_THE_TASK.search, lists[0].items))

@@ -13,7 +13,7 @@ from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Caution, Column, Section, Table, share, with_margin
 from tom_cmv.report.estimator import Estimate
 from tom_cmv.report.sections.answers import answers_section, doubts_once
-from tom_cmv.running.checks import CUT_OFF_AT_MOST
+from tom_cmv.running.scores import CUT_OFF_AT_MOST
 from tom_cmv.support.text import listed
 
 RECITING_FROM = 0.05  # This share of a model's replies, or of its completions, is common.

@@ -5,7 +5,7 @@ from itertools import chain
 from statistics import fmean, median
 
 from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
-from tom_cmv.kinds.five_replies.discussion import Discussion
+from tom_cmv.kinds.five_replies.completion import Discussion
 from tom_cmv.kinds.five_replies.matrices import Matrix, against_four
 from tom_cmv.kinds.five_replies.sections.checks import matrix_metrics
 from tom_cmv.kinds.five_replies.sections.texts import reply_lengths
@@ -18,7 +18,7 @@ from tom_cmv.kinds.five_replies.stand_ins import (
 )
 from tom_cmv.logs.sharing import without_places
 from tom_cmv.logs.table import Study, Values, details_of
-from tom_cmv.metrics.many import stored_results
+from tom_cmv.metrics.scoring import stored_results
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Caution, Section
 from tom_cmv.report.estimator import corrected, difference
