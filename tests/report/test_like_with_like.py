@@ -138,6 +138,16 @@ def test_a_split_finds_where_a_model_fails(corpus, tmp_path):
         assert words in refused("report", *options, "--out", tmp_path / "x")
 
 
+def test_a_split_shows_gains_in_points(corpus, tmp_path):
+    model = right_on(lambda n, has_post: has_post or n % 2 == 0)
+    answer_from_a_file(corpus, "m", model, "baseline,no_post")
+    written = report(tmp_path / "logs", "--by", "length", out=tmp_path / "out")
+    gain = only(written.study["groups"], figure="Reading gain over no_post")["mean"]
+    tables = (written.folder / "tables.md").read_text("utf-8")
+    row = next(line for line in tables.splitlines() if "0 to 199 words" in line)
+    assert gain > 0.3 and f"| {100 * gain:+.1f} ± " in row
+
+
 def test_the_test_of_groups_is_welchs():
     chance = np.random.default_rng(0)
     groups = [

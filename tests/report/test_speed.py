@@ -3,10 +3,12 @@
 import json
 
 import pytest
+from inspect_ai.log import read_eval_log, write_eval_log
 
 from tests.made_up import copying, evaluate, make_corpus, post
 from tests.reports import report
 from tests.support import refused, run
+from tom_cmv.logs.files import SAMPLES_AT_ONCE
 from tom_cmv.support.cache import entries
 
 MODEL_CODE = "{'torch', 'transformers'} & set(sys.modules)"
@@ -49,6 +51,27 @@ def test_quick_loads_no_model_and_names_what_it_leaves_out(corpus, tmp_path):
     again = report_in_a_new_process(logs, "--out", tmp_path / "again")
     assert again.endswith("set()\n")
     assert (tmp_path / "again" / "report.html").read_text("utf-8") == whole.page
+
+
+def test_a_log_that_is_read_in_parts_loses_no_sample(corpus, tmp_path):
+    log = read_eval_log(evaluate(corpus, tmp_path / "run", "baseline", copying(2)).location)
+    log.eval.config.epochs = epochs = SAMPLES_AT_ONCE // 3 + 2
+    log.samples = [
+        sample.model_copy(deep=True, update={"epoch": epoch, "events": [], "uuid": None})
+        for epoch in range(1, epochs + 1)
+        for sample in log.samples
+    ]
+    for sample in log.samples:
+        sample.scores["rouge_l"].value = sample.epoch / epochs
+    # Only a log in Inspect's own format is read in parts.
+    studies = []
+    for name in ("long.eval", "long.json"):
+        write_eval_log(log, str(tmp_path / name))
+        studies.append(report(tmp_path / name, "--quick", out=tmp_path / "out").study)
+    in_parts, whole = studies
+    assert in_parts["completions"][0]["completions"] == 3 * epochs
+    assert in_parts["scores"][0]["mean"] == pytest.approx((epochs + 1) / 2 / epochs)
+    assert all(in_parts[key] == whole[key] for key in ("scores", "one_to_one", "completions"))
 
 
 def test_quick_asks_no_grader(tmp_path):

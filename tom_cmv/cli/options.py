@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from functools import reduce
+from typing import TYPE_CHECKING
 
 import click
 
 if TYPE_CHECKING:
     from tom_cmv.running.kind import Kind, Kinds
 
-Command = TypeVar("Command", bound=Callable[..., None])
+Command = Callable[..., None]
 
 
-def metric_options(command: Command) -> Command:
-    for option in (
-        click.option("--bertscore-f1-layer", type=int, help="That encoder's layer."),
-        click.option("--bertscore-f1-model", help="The encoder of bertscore_f1."),
-        click.option("--bleurt-checkpoint", help="A BLEURT name, Hub id or folder."),
-    ):
-        command = option(command)
-    return command
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
 def known_kinds() -> Kinds:
@@ -50,36 +45,31 @@ table_option = click.option(
     callback=lambda *arguments: getattr(_kind(*arguments), "table", None),
     help="Of a named corpus, fetch and use only what five_replies or changed_view needs.",
 )
-
-
-def prompt_options(command: Command) -> Command:
-    for option in (
-        click.option("--states", help="A table of states, for described, summary or your --block."),
-        click.option("--block", help="The block of a condition of your own, with {column} fields."),
-        click.option("--name", help="The name of that condition."),
-        click.option("--template", help="A prompt file. Default: ours."),
-        dataset_option,
-    ):
-        command = option(command)
-    return command
-
-
-def question_options(command: Command) -> Command:
-    """All that decides which prompts a run sends."""
-    for option in (
-        click.option("--limit", type=click.IntRange(1), help="A fixed random sample of so many."),
-        click.option(
-            "--conditions",
-            help="With commas between. Default: the paper's five, or those of your files.",
-        ),
-        prompt_options,
-        click.option(
-            "--task",
-            "kind",
-            callback=_kind,
-            default="five_replies",
-            help="five_replies, which is the default, or changed_view.",
-        ),
-    ):
-        command = option(command)
-    return command
+metric_options = _together(
+    click.option("--bleurt-checkpoint", help="A BLEURT name, Hub id or folder."),
+    click.option("--bertscore-f1-model", help="The encoder of bertscore_f1."),
+    click.option("--bertscore-f1-layer", type=int, help="That encoder's layer."),
+)
+prompt_options = _together(
+    dataset_option,
+    click.option("--template", help="A prompt file. Default: ours."),
+    click.option("--name", help="The name of a condition of your own."),
+    click.option("--block", help="The block of that condition, with {column} fields."),
+    click.option("--states", help="A table of states, for described, summary or your --block."),
+)
+# These are all that decides which prompts a run sends.
+question_options = _together(
+    click.option(
+        "--task",
+        "kind",
+        callback=_kind,
+        default="five_replies",
+        help="five_replies, which is the default, or changed_view.",
+    ),
+    prompt_options,
+    click.option(
+        "--conditions",
+        help="With commas between. Default: the paper's five, or those of your files.",
+    ),
+    click.option("--limit", type=click.IntRange(1), help="A fixed random sample of so many."),
+)

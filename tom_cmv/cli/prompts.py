@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tom_cmv.cli.options import question_options
-from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError, failing_as
 
 
 @click.command()
@@ -62,12 +62,8 @@ def prompts(
     if out is None:
         click.echo(text, nl=False)
         return
-    try:
+    with failing_as(f"Cannot write {out}", "Name a new file with --out."):
         out.parent.mkdir(parents=True, exist_ok=True)
         with out.open("xb") as file:  # An existing file may hold completions by now.
             file.write(text.encode())
-    except OSError as error:
-        raise TomCmvError(
-            f"Cannot write {out} ({error.strerror}). Name a new file with --out."
-        ) from error
     click.echo(f"Wrote {len(chosen):,} prompts from {dataset_name(corpus)} to {out}.")

@@ -10,8 +10,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from tom_cmv.corpus.gather import gather_files, select_threads
 from tom_cmv.corpus.held_out import held_out_marks
 from tom_cmv.corpus.id_list import digest
@@ -34,6 +32,7 @@ from tom_cmv.states.reader import StateReader
 from tom_cmv.support.errors import TomCmvError, failing_as, first_line
 from tom_cmv.support.paths import data_folder
 from tom_cmv.support.progress import ProgressDisplay, Reporter
+from tom_cmv.support.whole_files import locked
 
 TEST_PAIRS_HASH = "60bdb97bf71b"
 
@@ -72,18 +71,11 @@ def _table(name: str, table: TableName, with_states: bool) -> Corpus:
 @contextmanager
 def _alone_in(home: Path, reporter: Reporter) -> Iterator[None]:
     fix = "Free some space, or set TOM_CMV_HOME to another folder."
-    with failing_as(f"Cannot build {home.name} in {data_folder()}", fix):
-        home.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(home / "lock")
-        try:
-            held = lock.acquire(blocking=False)
-        except Timeout:
-            reporter.notice(f"Waiting for another command that is building {home.name}.")
-            held = lock.acquire()
-        with held:
-            for left_by_a_kill in home.glob(".tom-cmv-*"):
-                shutil.rmtree(left_by_a_kill)
-            yield
+    problem = f"Cannot build {home.name} in {data_folder()}"
+    with failing_as(problem, fix), locked(home / "lock", f"building {home.name}", reporter):
+        for left_by_a_kill in home.glob(".tom-cmv-*"):
+            shutil.rmtree(left_by_a_kill)
+        yield
 
 
 def _gather(name: str, table: TableName, reporter: Reporter) -> Contents:

@@ -21,7 +21,7 @@ from tom_cmv.logs.migrations import migrate
 from tom_cmv.logs.scorer_list import sign_as_sent, signatures_as_sent
 from tom_cmv.running.kind import Kind, Kinds
 from tom_cmv.running.metadata import LOG_FORMAT_VERSION, kind_of
-from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.errors import TomCmvError, failing_as, first_line
 
 SAMPLES_AT_ONCE = 1000  # A longer log is read in parts, which is slower and takes less memory.
 
@@ -40,15 +40,11 @@ def log_paths(typed: Sequence[str]) -> list[LogPath]:
 def _log_path(typed: str) -> LogPath:
     if "://" not in typed:
         return Path(typed)
-    try:
+    with failing_as(f"Cannot reach {typed}", "Check the address and your credentials.", Exception):
         url = UPath(typed, use_listings_cache=False)  # Inspect writes past our listings.
         if url.protocol == "file":
             return Path(url.path)
         url.exists()  # This shows a wrong address or missing credentials at once.
-    except Exception as error:
-        raise TomCmvError(
-            f"Cannot reach {typed} ({first_line(error)}). Check the address and your credentials."
-        ) from error
     return url
 
 

@@ -7,7 +7,7 @@ of these fields, and the order of its samples.
 from collections.abc import Mapping
 from typing import Any
 
-from inspect_ai.log import EvalSample, EvalSpec
+from inspect_ai.log import EvalLog, EvalSample, EvalSpec
 from inspect_ai.scorer import Score
 
 from tom_cmv.metrics.signature import Signature
@@ -31,6 +31,14 @@ def migrate(sample: EvalSample, spec: EvalSpec) -> None:
     sample.metadata.setdefault("task_template_hash", header["template_hash"])
     for score in (sample.scores or {}).values():
         _hide_secrets(score)
+
+
+def raise_task_version(log: EvalLog, version: int, changed: int, units: str) -> str:
+    """For a kind that has read the log's answers again. It gives what to tell the user."""
+    log.eval.task_version = version
+    for sample in log.samples or []:
+        sample.metadata["task_version"] = version
+    return f"now at task version {version}, which reads {changed:,} of its {units} differently"
 
 
 def add_corpus_facts(items: Mapping[str, dict[str, Any]], kind: Kind) -> None:

@@ -67,6 +67,15 @@ def runs_in(path: LogPath, kinds: Kinds) -> list[Fields]:
     return [_run(log, kind, answers) for answers in groups.values()]
 
 
+def facts_of(item: Fields, kind: Kind) -> Fields:
+    """What the table knows of an item, with the digests by which two runs' items are matched."""
+    states = [item.get(name) for name in STATES]
+    return kind.facts_of(item) | {
+        "content_digest": shared_digest([item.get(name) for name in kind.content]),
+        "states_digest": shared_digest(states) if item.get("sentiment") else None,
+    }
+
+
 def _answer(sample: EvalSample, spec: EvalSpec, kind: Kind) -> _Answer:
     about, key = sample.metadata, str(sample.id)
     item: Fields = {"post_id": key, kind.target: sample.target}
@@ -75,11 +84,7 @@ def _answer(sample: EvalSample, spec: EvalSpec, kind: Kind) -> _Answer:
         for name, value in about.items()
         if name in _OF_ITEM or name in kind.corpus_facts
     }
-    states = [item.get(name) for name in STATES]
-    item |= kind.facts_of(item) | {
-        "content_digest": shared_digest([item.get(name) for name in kind.content]),
-        "states_digest": shared_digest(states) if item.get("sentiment") else None,
-    }
+    item |= facts_of(item, kind)
     row = {"item": key, "epoch": sample.epoch, **kind.read_answer(sample)}
     if "block" in about:
         row |= {"block": about["block"], "block_digest": shared_digest([about["block"]])}

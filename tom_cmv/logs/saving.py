@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from inspect_ai.log import EvalLog, WriteConflictError, write_eval_log
 
 from tom_cmv.logs.files import LogPath, log_format, read_log
@@ -14,7 +13,7 @@ from tom_cmv.running.kind import Kinds
 from tom_cmv.support.errors import TomCmvError, first_line, root_cause
 from tom_cmv.support.paths import cache_folder
 from tom_cmv.support.progress import Reporter
-from tom_cmv.support.whole_files import remove_leftovers, staged
+from tom_cmv.support.whole_files import locked, remove_leftovers, staged
 
 
 class UnsavedLogError(TomCmvError):
@@ -51,13 +50,9 @@ def opened(path: LogPath, kinds: Kinds, reporter: Reporter) -> Iterator[OpenLog]
     name = hashlib.sha256(str(path.resolve()).encode(errors="replace")).hexdigest()[:24]
     with ExitStack() as stack:
         with suppress(OSError):
-            (cache_folder() / "locks").mkdir(parents=True, exist_ok=True)
-            lock = FileLock(cache_folder() / "locks" / name)
-            try:
-                stack.enter_context(lock.acquire(blocking=False))
-            except Timeout:
-                reporter.notice(f"Waiting for another command that is scoring {path}.")
-                stack.enter_context(lock.acquire())
+            stack.enter_context(
+                locked(cache_folder() / "locks" / name, f"scoring {path}", reporter)
+            )
         yield OpenLog(path, kinds)
 
 

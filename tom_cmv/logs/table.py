@@ -103,9 +103,7 @@ class Study:
     cells: dict[Cell, list[Run]]  # No two runs of a cell share an item.
     signatures: dict[str, Signature]  # These are the columns of the main tables.
     servers: dict[str, list[str]]  # For each model, the addresses that answered for it.
-    full_names: dict[
-        str, str
-    ]  # A model is shown without its provider, but listed with it in files.
+    full_names: dict[str, str]  # A model is shown without its provider, but files name it.
 
     @cached_property
     def runs(self) -> list[Run]:

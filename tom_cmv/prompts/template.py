@@ -10,7 +10,7 @@ from typing import Any
 
 from tom_cmv.prompts.conditions import CONDITIONS
 from tom_cmv.running.kind import Kind
-from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.paths import user_path
 from tom_cmv.support.text import text_stream
 
@@ -59,13 +59,9 @@ def has_escaped_tag(prompt: str) -> bool:
 
 def read_text(typed: str | Path, what: str) -> str:
     path = user_path(str(typed))
-    try:
-        with path.open("rb") as file:
-            text = text_stream(file).read(MAX_CHARACTERS + 1)
-    except OSError as error:
-        raise TomCmvError(
-            f"Cannot read the {what} {path} ({error.strerror}). Give the path of a text file."
-        ) from error
+    refusing = failing_as(f"Cannot read the {what} {path}", "Give the path of a text file.")
+    with refusing, path.open("rb") as file:
+        text = text_stream(file).read(MAX_CHARACTERS + 1)
     if len(text) > MAX_CHARACTERS:
         raise TomCmvError(
             f"The {what} {path} is over the limit of {MAX_CHARACTERS:,} characters. Shorten it."

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from tom_cmv.report.page import page
 from tom_cmv.report.plots import drawn
 from tom_cmv.report.text_formats import LATEX_NEEDS, as_csv, latex, markdown
 from tom_cmv.running.kind import Kinds
-from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.paths import make_folder
 from tom_cmv.support.text import well_formed
 from tom_cmv.support.whole_files import replace_all, staged
@@ -40,11 +40,8 @@ def prepare_folder(folder: Path) -> None:
         raise TomCmvError(
             f"{foreign} is not from a tom-cmv report. Name another folder with --out."
         )
-    try:
-        with staged(folder / RESULTS, b" "):
-            pass
-    except OSError as error:
-        raise _cannot_write(folder, error) from error
+    with _writing_to(folder), staged(folder / RESULTS, b" "):
+        pass
 
 
 def write_report(
@@ -62,10 +59,9 @@ def write_report(
         prefix = name + _suffix(names[name])
         tables |= latex(chapter, prefix)
         for plot in (block for block in chapter.blocks if isinstance(block, Plot)):
-            pictures[number, plot.name], files[f"plot-{prefix}-{plot.name}.pdf"] = drawn(
-                plot, "svg", "pdf"
-            )
-            files[f"plot-{plot.name}{_suffix(number)}.svg"] = pictures[number, plot.name]
+            svg, pdf = drawn(plot, "svg", "pdf")
+            pictures[number, plot.name] = files[f"plot-{plot.name}{_suffix(number)}.svg"] = svg
+            files[f"plot-{prefix}-{plot.name}.pdf"] = pdf
     texts = (
         as_csv(scores),
         as_csv(comparisons),
@@ -86,12 +82,10 @@ def write_report(
     # The list of files goes first, so that a report that was stopped can be replaced.
     files = {RESULTS: json.dumps(results, indent=1, allow_nan=False), **files}
     outdated = {Path(name).name for name in _earlier_files(folder) or []} - files.keys()
-    try:
+    with _writing_to(folder):
         replace_all({folder / name: _encoded(content) for name, content in files.items()})
         for name in outdated:
             (folder / name).unlink(missing_ok=True)
-    except OSError as error:
-        raise _cannot_write(folder, error) from error
 
 
 def _suffix(number: int) -> str:
@@ -102,11 +96,9 @@ def _encoded(content: str | bytes) -> bytes:
     return content if isinstance(content, bytes) else well_formed(content).encode()
 
 
-def _cannot_write(folder: Path, error: OSError) -> TomCmvError:
-    return TomCmvError(
-        f"Cannot write the report to {folder} ({error.strerror}). Make room there and close its "
-        "files, or name another folder with --out."
-    )
+def _writing_to(folder: Path) -> AbstractContextManager[None]:
+    fix = "Make room there and close its files, or name another folder with --out."
+    return failing_as(f"Cannot write the report to {folder}", fix)
 
 
 def _earlier_files(folder: Path) -> list[str] | None:

@@ -49,9 +49,7 @@ class Outlook(NamedTuple):
 
 class Kind(ABC):
     name: ClassVar[str]
-    version: ClassVar[
-        int
-    ]  # It rises when a change to the prompt or to reading answers moves scores.
+    version: ClassVar[int]  # It rises when a change to the prompt or its reading moves scores.
     title: ClassVar[str]
     unit: ClassVar[str]  # This is what an item is called.
     table: ClassVar[TableName]

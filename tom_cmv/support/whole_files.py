@@ -1,12 +1,16 @@
-"""Replaces files whole or not at all, whatever stops the program and however full the disk is."""
+"""Replaces files whole or not at all, whatever stops the program and whoever else writes."""
 
 import glob
 import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tom_cmv.support.progress import Reporter
 
 
 @contextmanager
@@ -32,6 +36,17 @@ def replace_all(files: Mapping[Path, bytes]) -> None:
         partials = [stack.enter_context(staged(*file)) for file in files.items()]
         for partial, target in zip(partials, files, strict=True):
             partial.replace(target)
+
+
+def locked(path: Path, doing: str, reporter: Reporter) -> AbstractContextManager[object]:
+    """Takes the lock at once, or says what it waits for. Leaving a `with` block frees it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
+    try:
+        return lock.acquire(blocking=False)
+    except Timeout:
+        reporter.notice(f"Waiting for another command that is {doing}.")
+        return lock.acquire()
 
 
 def remove_leftovers(target: Path) -> None:

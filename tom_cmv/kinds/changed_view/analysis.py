@@ -9,10 +9,7 @@ import numpy as np
 
 from tom_cmv.kinds.changed_view.accuracy import accuracy
 from tom_cmv.kinds.changed_view.answers import orders_of
-from tom_cmv.kinds.changed_view.balance import (
-    ACCURACY,
-    BALANCED,
-)
+from tom_cmv.kinds.changed_view.balance import ACCURACY, BALANCED
 from tom_cmv.kinds.changed_view.people import people_section
 from tom_cmv.kinds.changed_view.scorers import NO_LETTER_AT_MOST
 from tom_cmv.logs.table import Cell

@@ -10,7 +10,7 @@ from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.kinds.changed_view.answers import orders_of
 from tom_cmv.kinds.changed_view.balance import what_pairs_can_show
 from tom_cmv.kinds.changed_view.kind import CHANGED_VIEW as KIND
-from tom_cmv.logs.sharing import shared_digest
+from tom_cmv.logs.reading import facts_of
 from tom_cmv.prompts.conditions import STATES, WITHHOLDING
 from tom_cmv.prompts.custom import ConditionRequest
 from tom_cmv.prompts.samples import Questions, questions_of
@@ -80,11 +80,7 @@ def _one_pair_a_post(questions: Questions) -> Iterator[tuple[str, dict[str, Any]
         if pair["post_id"] not in seen:
             seen.add(pair["post_id"])
             kept = ("post_id", "created_utc", "winner_id", "loser_id", *KIND.content, *STATES)
-            states = shared_digest([pair[name] for name in STATES]) if pair["sentiment"] else None
-            facts = KIND.facts_of(pair) | {
-                "content_digest": shared_digest([pair[name] for name in KIND.content]),
-                "states_digest": states,
-            }
+            facts = facts_of(pair, KIND)
             yield str(sample.id), {name: pair[name] for name in (*kept, *KIND.corpus_facts)} | facts
 
 

@@ -8,6 +8,7 @@ from inspect_ai.model import ChatMessage
 
 from tom_cmv.kinds.changed_view.answers import ANSWERS, answers_in, why_unanswered
 from tom_cmv.kinds.changed_view.letters import letter_in
+from tom_cmv.logs.migrations import raise_task_version
 from tom_cmv.logs.scorer_list import finished
 from tom_cmv.prompts.template import Template
 
@@ -18,11 +19,7 @@ def upgrade(log: EvalLog, version: int) -> str:
     outdated = [s for s in finished(log) if s.metadata["task_version"] < version]
     if not outdated:
         return ""
-    changed = sum(map(_read_again, outdated))
-    log.eval.task_version = version
-    for sample in log.samples or []:
-        sample.metadata["task_version"] = version
-    return f"now at task version {version}, which reads {changed:,} of its pairs differently"
+    return raise_task_version(log, version, sum(map(_read_again, outdated)), "pairs")
 
 
 def _read_again(sample: EvalSample) -> bool:

@@ -7,6 +7,7 @@ from inspect_ai.event import ScoreEvent
 from inspect_ai.log import EvalLog, EvalSample, resolve_sample_attachments
 
 from tom_cmv.kinds.five_replies.completion import PARSED_REPLIES, AnsweredSample
+from tom_cmv.logs.migrations import raise_task_version
 from tom_cmv.logs.scorer_list import finished
 from tom_cmv.running.kind import Wanted
 from tom_cmv.running.outcome import paid_output
@@ -36,11 +37,7 @@ def upgrade(log: EvalLog, wanted: Wanted, version: int) -> str:
             "Add that --grader to replace them."
         )
         return ""
-    changed = sum(map(_read_again, samples))
-    log.eval.task_version = version
-    for sample in log.samples or []:
-        sample.metadata["task_version"] = version
-    return f"now at task version {version}, which reads {changed:,} of its answers differently"
+    return raise_task_version(log, version, sum(map(_read_again, samples)), "answers")
 
 
 def _is_outdated(sample: EvalSample) -> bool:

@@ -13,7 +13,7 @@ from tom_cmv.logs.table import Cell, Values
 from tom_cmv.prompts.state_table import read_state_table
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import ABSENT, Dot, Plot, Section, Table, p_value, with_margin
-from tom_cmv.report.estimator import ALPHA, equal_means_p, holm
+from tom_cmv.report.estimator import ALPHA, Estimate, equal_means_p, holm
 from tom_cmv.report.sections.reading_gain import arms_of
 from tom_cmv.running.kind import Item
 from tom_cmv.running.settings import settings_text
@@ -24,7 +24,7 @@ from tom_cmv.tabular.table_rows import plain_name
 MOST_GROUPS = 60
 _LENGTHS = {0: "0 to 199 words", 200: "200 to 399 words", 400: "400 words or more"}
 _NOTE = (
-    "Means, ± half of the 95% interval. A gain is a difference of scores, on the items answered "
+    "Means, ± half of the 95% interval. Gains are in points, a reading gain on the items answered "
     "both times. The last row of a model is Welch's test of whether its groups differ, over those "
     "with 30 items or more; * marks what survives Holm's correction over that row."
 )
@@ -85,6 +85,20 @@ def _figures(analysis: Analysis) -> dict[str, dict[str, Values]]:
     return figures
 
 
+def _cell(mean: Estimate, is_score: bool) -> str:
+    if is_score or mean.mean is None:
+        return with_margin(mean)
+    margin = "" if mean.ci_high is None else f" ± {100 * (mean.ci_high - mean.mean):.1f}"
+    return f"{100 * mean.mean:+z.1f}{margin}"
+
+
+def _dots(group: str, name: str, figure: str, mean: Estimate, lead: str) -> list[Dot]:
+    """A gain is in points, as it is in the rest of the report."""
+    scale = 1 if figure == lead else 100
+    value, low, high = (n and scale * n for n in (mean.mean, mean.ci_low, mean.ci_high))
+    return [] if value is None else [Dot(group, name, figure, value, low, high)]
+
+
 def by_group(analysis: Analysis) -> Section:
     by, groups, lead = analysis.options.by, groups_of(analysis), analysis.lead
     section = Section(f"By {by}", [], {"groups": [], "group_tests": []} if by else {})
@@ -105,16 +119,12 @@ def by_group(analysis: Analysis) -> Section:
         }
         for group in groups:
             count = next(iter(means.values()))[group].items
-            cells = (with_margin(means[n][group]) if n in means else ABSENT for n in names)
+            cells = (_cell(means[n][group], n == lead) if n in means else ABSENT for n in names)
             rows.append([model, group, f"{count:,}", *cells])
         for name, group, mean in ((n, g, mean) for n in means for g, mean in means[n].items()):
             about = {"model": model, "by": by, "group": group, "figure": name}
             section.data["groups"].append(about | analysis.record(mean))
-            dots += (
-                []
-                if mean.mean is None
-                else [Dot(model, group, name, mean.mean, mean.ci_low, mean.ci_high)]
-            )
+            dots += _dots(model, group, name, mean, lead)
         p_values = [
             equal_means_p([analysis.mean(lead, v + m) for m in groups.values()])
             for v in of_model.values()
@@ -129,7 +139,7 @@ def by_group(analysis: Analysis) -> Section:
         rows.append([model, "Do they differ?", "", *tests.values()])
     if rows:
         title, header = f"Scores and gains by {by}", ["Model", str(by), analysis.units, *names]
-        plot = Plot("groups", title, dots, names, "Mean, with its 95% interval")
+        plot = Plot("groups", title, dots, names, "With 95% intervals. Gains are in points.")
         section.blocks += [plot, Table(title, header, rows, _NOTE)]
     return section
 
@@ -155,14 +165,10 @@ def curves(analysis: Analysis) -> Section:
                 mean = analysis.estimate(analysis.lead, points[step])
                 about = {"model": steps[step], "step": step, "figure": figure}
                 section.data.setdefault("curves", []).append(about | analysis.record(mean))
-                dots += (
-                    []
-                    if mean.mean is None
-                    else [Dot(shown, str(step), figure, mean.mean, mean.ci_low, mean.ci_high)]
-                )
+                dots += _dots(shown, str(step), figure, mean, analysis.lead)
     if dots:
         columns = list(dict.fromkeys(dot.column for dot in dots))
-        axis = "Step. Bars are 95% intervals, on the items that a curve's steps share."
+        axis = "Step. Bars are 95% intervals, on the steps' shared items. Gains are in points."
         section.blocks = [
             Plot("steps", "Scores and gains by step", dots, columns, axis, is_curve=True)
         ]

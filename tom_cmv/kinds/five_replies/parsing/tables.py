@@ -11,13 +11,13 @@ _BORDER = re.compile(r"(?<!\\)\|")
 _LINE_BREAK = re.compile(r"<br ?/?>", re.I)
 
 
-class Table(NamedTuple):
+class TableItems(NamedTuple):
     header: str
     items: list[str]
     end: int
 
 
-def table_at(lines: list[str], start: int) -> Table | None:
+def table_at(lines: list[str], start: int) -> TableItems | None:
     """The table whose header is this line, if there is one.
 
     The items come from the fullest column that is named for replies, else from the fullest of all.
@@ -38,7 +38,7 @@ def table_at(lines: list[str], start: int) -> Table | None:
     ]
     chosen = max(named or columns, key=lambda index: sum(map(len, columns[index])), default=0)
     items = [_LINE_BREAK.sub("\n", cell).replace(r"\|", "|") for cell in columns[chosen]]
-    return Table(" ".join(header), items, end)
+    return TableItems(" ".join(header), items, end)
 
 
 def _cells(row: str) -> list[str]:
