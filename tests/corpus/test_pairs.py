@@ -131,6 +131,8 @@ def test_deltabot_has_the_last_word_and_a_reply_in_doubt_is_in_no_pair(
         [answer(30, 2, "[deleted]", "[deleted]"), answer(31, 30, CONFIRMED, "DeltaBot")],
         [answer(30, 2, "[deleted]", "[deleted]"), answer(31, 30, ADDED, "DeltaBot")],
         [answer(30, 2, "∆", "[deleted]")],
+        [answer(30, 2, "[removed]")],
+        [answer(30, 2, "On second thoughts, no."), answer(31, 30, "[deleted]", "[deleted]")],
     ],
 )
 def test_a_reply_that_may_have_led_to_a_delta_is_no_loser(build, below_the_loser):

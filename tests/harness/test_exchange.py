@@ -134,7 +134,7 @@ def test_a_batchs_error_file_is_read_beside_its_output(ids, tmp_path):
         {"id": "b", "custom_id": ids[2], "response": None, "error": {"code": "batch_expired"}},
     ]
     errors = write_lines(tmp_path / "errors.jsonl", failures)
-    printed = succeed("score", errors, output, *SCORE)
+    printed = succeed("score", errors, output, write_lines(tmp_path / "none.jsonl", []), *SCORE)
     assert f"{ids[1]} failed with status 400" in printed and f"{ids[2]} failed" in printed
     assert len(imported(tmp_path)[0].samples) == 1
     other = write_lines(tmp_path / "other.jsonl", [{"note": "No answer."}])

@@ -46,6 +46,8 @@ def rows():
         (POST, {"metric": "bleurt"}, "its metric"),
         (POST, {"kind": ""}, "its kind is empty"),
         (POST, {"created": "Monday"}, "Monday"),
+        (POST, {"settings": '{"a":' * 600 + "1" + "}" * 600}, "nests too deep"),
+        (POST, {"definition": '{"states_written_by": [5]}'}, "written by no model"),
     ],
 )
 def test_a_row_that_cannot_be_true_is_named(rows, tmp_path, index, cells, reason):
@@ -67,6 +69,11 @@ def test_a_post_counts_once(rows, tmp_path, cells, reason):
     path = saved(tmp_path / "s.csv", [*rows, rows[POST] | cells])
     message = refused("report", path, "--out", tmp_path / "out")
     assert f"line {len(rows) + 2} cannot be true" in message and reason in message
+
+
+def test_a_pair_counts_once(rows, tmp_path):
+    path = saved(tmp_path / "s.csv", [*rows, rows[PAIR] | {"id": rows[PAIR]["id"][:-3] + "000"}])
+    assert f"has the id {rows[PAIR]['id']}" in refused("report", path, "--out", tmp_path / "out")
 
 
 def test_an_id_is_checked_against_the_logs(rows, tmp_path):

@@ -111,6 +111,8 @@ def test_a_fault_of_every_post_stops_the_run_and_a_retry_ends_it(fault, corpus, 
     [
         (HALF_AN_ANSWER, "provider_fault"),
         (502, "provider_fault"),
+        (402, "provider_fault"),
+        (429, "provider_fault"),
         ((200, {"error": {"message": "No choices"}}), "provider_fault"),
         ((200, chat_completion("", "error")), "empty_response"),
     ],
@@ -137,6 +139,15 @@ def test_a_server_that_breaks_off_every_long_answer_stops_the_run(tmp_path, monk
     corpus = made_up.make_corpus(tmp_path / "corpus", [*map(made_up.post, range(40))])
     with provider(monkeypatch, "lab", lambda request: HALF_AN_ANSWER) as asked:
         assert run(corpus, max_connections=2).status == "error" and len(asked) < 50
+
+
+def test_credit_that_pays_only_for_short_requests_stops_the_run(corpus, monkeypatch):
+    with provider(monkeypatch, "lab", lambda request: 402):
+        log = run(corpus, max_connections=1)
+    assert log.status == "error"
+    with provider(monkeypatch, "lab", failing()):
+        (log,) = inspect_ai.eval_retry(log.location, **QUIET)
+    assert log.status == "success" and len(log.samples) == 6 and not unscored(log)
 
 
 def test_half_an_answer_that_passed_the_token_limit_is_not_scored(corpus, monkeypatch):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tom_cmv.corpus.cleaning import passages_of, plain_text
 from tom_cmv.corpus.records import Comment, Submission
 from tom_cmv.corpus.rules import is_before, is_by_poster, is_gone, is_nobody
+from tom_cmv.corpus.withdrawn import is_notice
 
 DELTABOT = "deltabot"
 _DELTA = re.compile(r"[∆Δ]|(?<![/#=])!(?i:delta)(?![^\W_])")
@@ -24,19 +25,18 @@ class Delta(NamedTuple):
 
 
 def could_bear_on_a_delta(comment: Comment) -> bool:
-    """A quick test that passes every comment whose text `posters_deltas` needs."""
+    """A quick test that passes every comment whose text this module needs."""
     body = comment.body
     has_sign = "∆" in body or "Δ" in body or "!" in body or "&" in body
-    may_be_a_verdict = _is_verdict(comment) or is_nobody(comment.author)
-    return may_be_a_verdict or (has_sign and bool(_DELTA_OR_ENTITY.search(body)))
+    may_be_a_trace = _is_verdict(comment) or is_nobody(comment.author) or is_notice(body)
+    return may_be_a_trace or (has_sign and bool(_DELTA_OR_ENTITY.search(body)))
 
 
 def posters_deltas(post: Submission, comments: list[Comment]) -> Iterator[Delta]:
     verdicts = defaultdict(list)
     for comment in filter(_is_verdict, comments):
         verdicts[comment.parent_id].append(comment)
-    # A deleted comment may lose its author too, so any of these may have been DeltaBot's.
-    lost_an_answer = {c.parent_id for c in comments if is_nobody(c.author) and is_gone(c)}
+    lost_an_answer = _lost_an_answer(comments)
     for comment in comments:
         if comment.top_level or not is_by_poster(comment, post):
             continue
@@ -47,14 +47,20 @@ def posters_deltas(post: Submission, comments: list[Comment]) -> Iterator[Delta]
             yield Delta(comment, stands=not (is_gone(comment) or comment.id in lost_an_answer))
 
 
-def unsigned_deltas(comments: list[Comment]) -> list[Comment]:
-    """The traces of deltas whose author is not known, and may be the poster."""
+def possible_deltas(post: Submission, comments: list[Comment]) -> Iterator[Comment]:
+    """Where a delta of the poster's may have stood, though its author, text or award is lost."""
     signed = {comment.id for comment in comments if not is_nobody(comment.author)}
-    return [
-        c
-        for c in comments
-        if (_is_verdict(c) and c.parent_id not in signed) or (c.id not in signed and _has_delta(c))
-    ]
+    lost_an_answer = _lost_an_answer(comments)
+    for c in comments:
+        is_unsigned = c.parent_id not in signed if _is_verdict(c) else c.id not in signed
+        is_in_doubt = is_by_poster(c, post) and (is_notice(c.body) or c.id in lost_an_answer)
+        if is_in_doubt or (is_unsigned and (_is_verdict(c) or _has_delta(c))):
+            yield c
+
+
+def _lost_an_answer(comments: list[Comment]) -> set[str]:
+    """A deleted comment may lose its author too, so any such answer may have been DeltaBot's."""
+    return {c.parent_id for c in comments if is_nobody(c.author) and is_gone(c)}
 
 
 def _is_verdict(comment: Comment) -> bool:

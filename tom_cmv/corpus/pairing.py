@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tom_cmv.corpus.cleaning import clean_paired_reply, clean_text, passages_of, without_boilerplate
-from tom_cmv.corpus.deltas import Delta, posters_deltas, unsigned_deltas
+from tom_cmv.corpus.deltas import Delta, possible_deltas, posters_deltas
 from tom_cmv.corpus.edits import opens_with_edit
 from tom_cmv.corpus.records import Comment, GivenPair, SelectedPair, Submission, pair_id
 from tom_cmv.corpus.rules import (
@@ -108,7 +108,7 @@ class Pairing:
 
     def _losers(self, deltas: list[Delta]) -> list[Comment]:
         """A refused delta makes no winner, but a reply that drew one did not lose either."""
-        awards = [delta.comment for delta in deltas] + unsigned_deltas(self._comments)
+        awards = [*(d.comment for d in deltas), *possible_deltas(self._post, self._comments)]
         persuasive = {ancestor for award in awards for ancestor in self._ancestors(award)}
         answered = {c.parent_id for c in self._comments if is_by_poster(c, self._post)}
         return [

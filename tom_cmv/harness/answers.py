@@ -53,7 +53,8 @@ class FailedRequestError(DamagedRecordError):
 
 def read_answers(paths: Sequence[Path], reporter: Reporter) -> list[Answer]:
     """Records that cannot be read, and failed requests, are named and left out."""
-    answers = [answer for path in paths for answer in _answers_in(path, reporter)]
+    written = [path for path in paths if path.stat().st_size]  # A batch's error file may be empty.
+    answers = [answer for path in written or paths for answer in _answers_in(path, reporter)]
     if not answers:
         raise TomCmvError("Every request failed, as listed above. Ask again, or add the answers.")
     return answers

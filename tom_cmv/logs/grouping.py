@@ -10,7 +10,7 @@ from tom_cmv.logs import telling_apart
 from tom_cmv.logs.files import LogPath, UnusableLogError, find_logs, is_log, logs_in
 from tom_cmv.logs.many_logs import read_runs
 from tom_cmv.logs.score_reading import check_items_agree, is_score_file, read_score_file
-from tom_cmv.logs.sharing import shown_model
+from tom_cmv.logs.sharing import shown_run
 from tom_cmv.logs.table import Cell, Run, Study
 from tom_cmv.prompts.conditions import in_table_order
 from tom_cmv.running.kind import Kind, Kinds
@@ -46,7 +46,7 @@ def read_studies(
     runs += people
     if need_scores:
         check_items_agree(runs, kinds)
-        runs = [replace(run, model=shown_model(run.model)) for run in runs]
+        runs = [*map(shown_run, runs)]
     if not (runs := [run for run in runs if _is_usable(run, need_scores, reporter)]):
         raise TomCmvError("None of the logs can be used, for the reasons above.")
     # A run without some metric could join several studies. The largest are formed first.

@@ -20,7 +20,8 @@ from tom_cmv.running.kind import Kind, Kinds
 from tom_cmv.support.errors import TomCmvError, first_line
 from tom_cmv.support.text import text_stream
 from tom_cmv.tabular.containers import Stream, refusing_broken, streams_in
-from tom_cmv.tabular.reader import whole_records
+from tom_cmv.tabular.json_values import check_nesting
+from tom_cmv.tabular.reader import MAX_NESTING, whole_records
 from tom_cmv.tabular.table_rows import Row, plain_name
 
 MAX_ROWS = 1_500_000
@@ -56,14 +57,14 @@ def read_score_file(path: Path, kinds: Kinds) -> list[Run]:
 
 
 def check_items_agree(runs: Sequence[Run], kinds: Kinds) -> None:
-    """In one corpus, a post has one id and an id has one item. Logs are taken at their word."""
+    """In one corpus, an item has one id and an id has one item. Logs are taken at their word."""
     ids: dict[tuple[Any, ...], set[str]] = {}
     first_facts: dict[tuple[str, str], list[Any]] = {}
     for run in sorted(runs, key=lambda run: not run.has_text):
         corpus = run.corpus["text_hash"]
         for key, item in run.items.items():
             facts = [item[name] for name in ("content_digest", *kinds[run.kind].item_facts)]
-            name = item["post_id"]
+            name = key.partition("~")[0]
             known_as = ids.setdefault((corpus, item["content_digest"], item["created_utc"]), {name})
             is_same = first_facts.setdefault((corpus, key), facts) == facts
             if run.has_text:
@@ -146,6 +147,9 @@ def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
     about = records[0]
     with _naming_row(about):
         settings, definition = (dict(json.loads(about[n])) for n in ("settings", "definition"))
+        check_nesting([settings, definition], MAX_NESTING)
+        if not all(isinstance(name, str) for name in definition.get("states_written_by", [])):
+            raise ValueError("its states were written by no model")
         created = datetime.fromisoformat(about["created"]).timestamp()
         model_written = bool(_number(about["model_written"] or "nan", bool))
     corpus: dict[str, Any] = dict.fromkeys(("source", "window", "rules", "classifiers"))

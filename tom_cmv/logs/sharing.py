@@ -4,17 +4,20 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any
 
 from tom_cmv.logs.files import LogPath
+from tom_cmv.logs.table import Run
+from tom_cmv.metrics.signature import Signature
 from tom_cmv.running.settings import digest_text
 
 _ADDRESS = re.compile(
     r"""\b\w+://[^\s'"]*[^\s'".,:;)]|\b(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?"""
     r"|\b[a-z][\w-]*(?:\.[\w-]+)+:\d+|\blocalhost:\d+"
 )
-_FOLDERS = re.compile(r"""(?<![^\s'"(=])(?:~|\.{0,2}|[A-Za-z]:)[/\\]+(?:[^\s/\\'"]+[/\\]+)*""")
+_FOLDERS = re.compile(r"""(?<![^\s'"(=/])(?:~|\.{0,2}|[A-Za-z]:)[/\\]+(?:[^\s/\\'"]+[/\\]+)*""")
 
 
 def shared_digest(texts: list[Any]) -> str:
@@ -24,9 +27,26 @@ def shared_digest(texts: list[Any]) -> str:
 
 def shown_model(model: str) -> str:
     """A model that is named by a local path shows only that path's last part, and a digest."""
-    if not (local := re.fullmatch(r"([^/]+)/(?:~|\.{0,2}|[A-Za-z]:)[/\\].+", model)):
+    if not (local := re.fullmatch(r"((?:[^/]+/)*?)(?:~|\.{0,2}|[A-Za-z]:)[/\\].+", model)):
         return model
-    return f"{local[1]}/{PureWindowsPath(model).name} ({digest_text(model)})"
+    return f"{local[1]}{PureWindowsPath(model).name} ({digest_text(model)})"
+
+
+def shown_signature(signature: Signature) -> Signature:
+    named = {"grader": shown_model(signature.grader)} if signature.grader else {}
+    return Signature.of(signature.metric, **dict(signature.settings) | named)
+
+
+def shown_run(run: Run) -> Run:
+    """Its model, its graders and the writers of its states may each be named by a path."""
+    table, definition = run.table, dict(run.definition)
+    for signature in run.signatures.values():
+        if (shown := shown_signature(signature)) != signature:
+            names = {str(signature): str(shown)}
+            table = table.replace({"metric": names, "signature": names})
+    if writers := definition.get("states_written_by"):
+        definition["states_written_by"] = [*map(shown_model, writers)]
+    return replace(run, model=shown_model(run.model), table=table, definition=definition)
 
 
 def shared_notices(notices: Sequence[str], places: Iterable[LogPath]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tom_cmv.logs.sharing import shown_model
 from tom_cmv.logs.table import Cell, Study
 from tom_cmv.prompts.conditions import MEANINGS
 from tom_cmv.report.analysis import Analysis, Options
@@ -47,7 +48,7 @@ def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> 
             "logs that the plan was made from."
         )
     graders = {s.grader for study in studies for s in study.signatures.values()}
-    if options.grader and options.grader not in graders:
+    if options.grader and shown_model(options.grader) not in graders:
         reporter.notice(
             f"No log has same_point from {options.grader}, so --grader adds nothing. First run "
             f"`tom-cmv score LOGS --grader {options.grader}`."

@@ -20,6 +20,7 @@ from tom_cmv.support.text import well_formed
 NEUTRAL_REQUEST = "Reply with the word OK."
 FAULTS_IN_A_ROW = 20  # A server may answer short requests and break off every long one.
 _ABOUT_THE_ACCOUNT = (401, 402, 429)  # A short request may get past these where no item does.
+_ACCOUNT_FAULTS = 3  # So many in a row stop a run. One may be an item too large for the account.
 _RATE_LIMIT_WAITS = (2, 10, 30)  # In seconds.
 _BROKEN_OFF = re.compile(r'"error": [{"]|reason": "\w*(error|abort|fail|cancel|resource)', re.I)
 
@@ -63,7 +64,8 @@ class Caller:
         if _is_refusal(first) and _is_refusal(last):
             return last if isinstance(last, ModelOutput) else self._no_answer(REFUSAL, last)
         self._faults_in_a_row += 1
-        if self._faults_in_a_row >= FAULTS_IN_A_ROW:
+        most = _ACCOUNT_FAULTS if _status_of(last) in _ABOUT_THE_ACCOUNT else FAULTS_IN_A_ROW
+        if self._faults_in_a_row >= most:
             self._faults_in_a_row = 0
             raise ProviderError(self.model, last)
         is_empty = isinstance(last, ModelOutput) and not last.completion.strip()
@@ -118,12 +120,9 @@ class Caller:
         try:
             return await attempt()
         except Exception as error:
-            status = _status_of(error)
-            if status in _ABOUT_THE_ACCOUNT:
-                raise ProviderError(self.model, error) from error
             # Inspect ends a sample with errors of its own, as at a limit.
             is_inspects = type(root_cause(error)).__module__.startswith("inspect_ai.")
-            if status is None and (is_inspects or not is_hosted(self.model)):
+            if _status_of(error) is None and (is_inspects or not is_hosted(self.model)):
                 raise
             return error
 

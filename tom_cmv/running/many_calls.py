@@ -32,8 +32,9 @@ def load_model(name: str, role: str = "grader") -> Model:
     except Exception as error:
         install = re.search(r"pip install [^[\n]+", str(error))  # Inspect names what is missing.
         fix = "Name it as PROVIDER/MODEL, and set its API key."
+        cause = first_line(error).removeprefix("[bold]ERROR[/bold]: ")
         raise TomCmvError(
-            f"Cannot use the {role} {name} ({first_line(error)}). "
+            f"Cannot use the {role} {name} ({cause}). "
             + (f"Run `{install[0]}`." if install else fix)
         ) from error
 

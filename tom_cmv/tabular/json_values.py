@@ -35,7 +35,7 @@ def json_values(
     try:
         read = _one_a_line if _is_one_a_line(first_lines) else _laid_out
         for place, value in read(lines, health):
-            _check_nesting(value, max_nesting)
+            check_nesting(value, max_nesting)
             if isinstance(value, list):
                 yield from ((f"{place}, item {n}", item) for n, item in enumerate(value, 1))
             else:
@@ -93,7 +93,7 @@ def _laid_out(lines: Iterable[str], health: FileHealth) -> PlacedValues:
             yield f"item {next(numbers)}", item
 
 
-def _check_nesting(value: object, max_nesting: int) -> None:
+def check_nesting(value: object, max_nesting: int) -> None:
     """The parser may manage a value that is still too deep for the code that reads it."""
     level = [value]
     for _ in range(max_nesting + 1):
@@ -101,4 +101,4 @@ def _check_nesting(value: object, max_nesting: int) -> None:
         if not holders:
             return
         level = list(chain.from_iterable(holders))
-    raise RecursionError
+    raise RecursionError("it nests too deep")

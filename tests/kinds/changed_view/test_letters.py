@@ -23,6 +23,12 @@ ASKED_FOR = [
     "ANSWER: A struck a chord.",
     "ANSWER: A provided evidence.",
     "ANSWER: A, B is vague.",
+    "ANSWER: A, B merely repeats the post",
+    "ANSWER: A gave evidence",
+    "ANSWER: A of course",
+    "ANSWER: Probably A",
+    "ANSWER: I think it is **A**",
+    "ANSWER: X = A",
     "ANSWER: A. Some would say the answer is B.",
     "Answer: reply_A meets the poster's doubt.",
     "Answer - Option A",
@@ -38,6 +44,13 @@ OTHER_CHOICES = [
     "So: <answer>A</answer>",
     "<answer>\nReply A\n</answer>",
     "Choice: A",
+    "ANSWER A",
+    "A) because it is kind",
+    "Reply A is the stronger argument, since it cites a study.",
+    "Reply A is more likely to have changed the view.",
+    "Reply A is more persuasive than Reply B.",
+    "Reply A is the one that changed it.",
+    "ANSWER: The reply that changed the view is Reply A.",
     "**Verdict**: Reply A",
     '{"why": "One might say the answer is B.", "answer": "A"}',
     "The answer is A because it cites a study.",
@@ -55,6 +68,12 @@ NO_CHOICES = [
     "ANSWER: A or B",
     "ANSWER: A or ANSWER: B",
     "Answer: Reply A and Reply B",
+    "ANSWER: A or B is fine",
+    "Reply B is more persuasive.\n\nANSWER: the first",
+    "Reply B is one long rant. Reply A gives evidence.",
+    "Reply B is more likely to annoy the poster. Reply A meets the reason.",
+    "Reply B is better written, but Reply A meets the poster's reason.",
+    "Reply B is stronger, but Reply A meets the poster's reason.",
     "ANSWER: Both",
     "ANSWER: X",
     "ANSWER: A is not the one.",
@@ -104,6 +123,19 @@ def test_what_is_no_choice_gives_no_letter(completion):
 @given(st.sampled_from(REMARKS), st.sampled_from(ASKED_FOR), st.sampled_from(REMARKS))
 def test_the_answer_line_wins_over_prose(before, line, after):
     assert both_ways(f"{before}\n\n{line}\n\n{after}") == ("A", "B")
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Answer: B would be wrong, since it repeats the post.",
+        "Suppose that the poster cared about cost. Answer: B would then be right.",
+        "Answer - B repeats the post.",
+    ],
+)
+def test_a_remark_that_looks_like_an_answer_line_changes_nothing(remark):
+    for line in ("ANSWER: A", "ANSWER: A seems best", "Answer: A."):
+        assert both_ways(f"{line}\n\n{remark}") == ("A", "B")
 
 
 @given(st.lists(st.sampled_from(" ".join(ASKED_FOR + OTHER_CHOICES + NO_CHOICES).split(" "))))

@@ -10,6 +10,7 @@ from tom_cmv.kinds.five_replies.completion import Discussion
 from tom_cmv.kinds.five_replies.judge.base import Grader
 from tom_cmv.kinds.five_replies.matrices import Matrix
 from tom_cmv.kinds.five_replies.scorers import grader_failure
+from tom_cmv.logs.sharing import shown_signature
 from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.scoring import score_many
 from tom_cmv.metrics.signature import Signature
@@ -42,7 +43,7 @@ class CaseScorer:
         if self._name not in GRADED:
             return signature == self.signature
         model, metric = load_model(self._grader), GRADED[self._name]
-        return signature in (metric.signature(model), metric.signature(model, False))
+        return signature in [shown_signature(metric.signature(model, s)) for s in (True, False)]
 
     def score(
         self, discussions: Sequence[Discussion], reporter: Reporter, stage: str

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tom_cmv.logs.sharing import shown_model
 from tom_cmv.logs.table import Cell
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import ABSENT, Caution, Column, Dot, Plot, Section, Table, with_margin
@@ -121,7 +120,7 @@ def cautions(analysis: Analysis) -> Iterator[Caution]:
                 "gains compare them. Give each model its own name."
             )
     for column, signature in study.signatures.items():
-        grader = shown_model(signature.grader or "")
+        grader = signature.grader
         if any(run.model == grader and column in run.signatures for run in study.runs):
             yield Caution(f"{grader} graded itself on {column}, and may favour its own replies.")
     if study.corpus["model_written"]:

@@ -23,7 +23,7 @@ from tests.kinds.five_replies.judge.scripted import (
 from tests.reports import report
 from tests.running.provider import ERRORS, HALF_AN_ANSWER, failure, provider
 from tests.runs import results
-from tests.support import chat_completion, refused, succeed
+from tests.support import chat_completion, refused, succeed, write_lines
 from tom_cmv.running.json_answers import json_values
 from tom_cmv.support.progress import notify_once
 
@@ -102,6 +102,22 @@ def test_a_fault_of_every_post_stops_a_run_and_no_completion_is_paid_twice(
         (log,) = inspect_ai.eval_retry(log.location, **settings)
     assert log.results.scores[0].scored_samples == len(written) == 3
     assert "gets none" not in caplog.text
+
+
+def test_no_file_holds_the_path_that_names_a_grader_or_a_writer(corpus, monkeypatch, tmp_path):
+    grader = "openai-api/judge//home/hush/big"
+    rows = [{"id": f"p{n:03}", "why": "So.", "model_labelled_by": "/hush/w"} for n in range(99)]
+    (block := tmp_path / "block.txt").write_text("{why}")
+    task_args = {"name": "mine", "block": str(block), "metrics": "rouge_l"}
+    task_args["states"] = str(write_lines(tmp_path / "states.jsonl", rows))
+    path = run(corpus, condition="custom", metrics="rouge_l", task_args=task_args).location
+    with grading(monkeypatch, by_first_word):
+        succeed("score", path, *SCORING, grader)
+        written = report(path, "--grader", grader, out=tmp_path / "out")
+    assert "openai-api/judge/big (digest " in written.study["methods"]
+    assert "w (digest " in written.study["methods"]
+    assert "calls to openai-api/judge/big" in written.notices
+    assert not [file for file in written.folder.iterdir() if b"hush" in file.read_bytes()]
 
 
 def test_the_report_and_validate_go_past_a_refusal_and_stop_at_a_fault(

@@ -82,7 +82,7 @@ def _tests(by_post: Mapping[str, Sequence[str]], posts: Posts) -> list[dict[str,
                 }
             )
     adjusted = holm([test["p"] for test in tests])
-    return [{**test, "p_holm": p} for test, p in zip(tests, adjusted, strict=True)]
+    return [{**test, "p_family": p} for test, p in zip(tests, adjusted, strict=True)]
 
 
 def _welch(inside: Sequence[float], outside: Sequence[float]) -> float | None:
@@ -100,4 +100,4 @@ def _cell(test: Mapping[str, Any]) -> str:
     if test["p"] is None:
         return f"{share(test['share'])}\nno test: too little variation"
     sign = "+" if test["share"] >= test["share_elsewhere"] else "−"
-    return f"{share(test['share'])} ({sign})\n{p_value(test['p'], test['p_holm'] <= ALPHA)}"
+    return f"{share(test['share'])} ({sign})\n{p_value(test['p'], test['p_family'] <= ALPHA)}"

@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from tom_cmv.logs.sharing import shown_model
 from tom_cmv.logs.table import Cell, details_of
 from tom_cmv.ratings.agreement import INTERVALS, Agreement, agreement
 from tom_cmv.ratings.collecting import Collection
@@ -39,7 +38,7 @@ def model_judge(analysis: Analysis) -> Section:
                 f"This is a model's opinion ({grader}). Its kappa against the raters is "
                 f"{check.figures[1]}, over {check.replies:,} ratings."
             )
-        if any(run.model == shown_model(grader) and column in run.signatures for run in study.runs):
+        if any(run.model == grader and column in run.signatures for run in study.runs):
             standing += " It judged its own replies, and may favour them."
         rows, records = _verdicts(analysis, column, judged)
         title, header = (

@@ -16,7 +16,7 @@ from tom_cmv.kinds.five_replies.stand_ins import (
     scores_by_row,
     stand_ins,
 )
-from tom_cmv.logs.sharing import without_places
+from tom_cmv.logs.sharing import shown_model, without_places
 from tom_cmv.logs.table import Study, Values, details_of
 from tom_cmv.metrics.scoring import stored_results
 from tom_cmv.report.analysis import Analysis
@@ -107,7 +107,7 @@ def _matrices(
     signature, grader = analysis.study.signatures[column], analysis.options.grader
     if stored := stored_results(signature, [discussion.case for discussion in discussions]):
         return [result.matrix for result in stored]
-    if signature.grader not in (None, grader):
+    if signature.grader not in (None, shown_model(grader or "")):
         raise TomCmvError(f"They take a grader's calls. Add --grader {signature.grader}.")
     run = next(run for run in analysis.study.runs if column in run.signatures)
     scorer = CaseScorer(signature.metric, run.metric_options.get(column, {}), grader)
