@@ -5,6 +5,7 @@ python benchmarks/large_report.py FOLDER [--posts N] [--models N]
 
 import random
 import shutil
+from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from pathlib import Path
 
@@ -79,7 +80,9 @@ def make_up_scores(log: EvalLog, chance: random.Random) -> None:
 @click.option("--models", default=10)
 def main(folder: Path, posts: int, models: int) -> None:
     if not (folder / "models").exists():
-        make_logs(folder, posts, models)
+        # A command inherits the peak memory of the process that starts it, so this one stays small.
+        with ProcessPoolExecutor(1) as apart:
+            apart.submit(make_logs, folder, posts, models).result()
     home, logs = folder / "home", [folder / "models" / str(n) for n in range(models + 1)]
     measured(home, "report", logs[0], "--out", folder / "report")
     shutil.rmtree(home / "cache" / "runs")
