@@ -2,7 +2,6 @@
 
 import functools
 import json
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -58,19 +57,19 @@ def _lines(run: Run, facts: list[str]) -> Iterator[str]:
         column: (_cells(signature.metric), _cells(str(signature), *map(about.get, OF_CORPUS)))
         for column, signature in run.signatures.items()
     }
-    by_item = defaultdict(list)
-    for row in run.table.itertuples():
+    by_item, values = defaultdict(list), defaultdict(list)
+    for row in run.table.drop_duplicates(["item", "epoch"]).itertuples():
         by_item[row.item].append(row)
-    for key, rows in by_item.items():
-        epochs = {row.epoch: row for row in rows}.values()
+    for key, column, value in run.table[["item", "metric", "value"]].dropna().to_numpy().tolist():
+        values[key, column].append(value)
+    for key, epochs in by_item.items():
         words = [(r.epoch, r.brief, r.no_answer or NONE, int(r.cut_off), r.recited) for r in epochs]
-        item = {**run.items[key], "block_digest": rows[0].block_digest}
+        item = {**run.items[key], "block_digest": epochs[0].block_digest}
         known = [int(v) if isinstance(v, bool) else v for v in map(item.get, (*FACTS, *facts))]
         by_epoch = (" ".join(map(str, column)) for column in zip(*words, strict=True))
         of_item = _cells(key.partition("~")[0], *known, *by_epoch)
         for column, (metric, after) in around.items():
-            values = [r.value for r in rows if r.metric == column and not math.isnan(r.value)]
-            mean = fmean(values) if values else '""'
+            mean = fmean(values[key, column]) if (key, column) in values else '""'
             yield f"{before},{metric},{mean},{of_item},{after}\r\n"
 
 

@@ -8,6 +8,7 @@ import marshal
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +42,12 @@ Values = NDArray[np.float64]  # There is one for each of a study's items, and Na
 
 
 def table_of(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    return pd.DataFrame([{**COLUMNS, **row} for row in rows], dtype=object).astype(_NUMBERS)
+    rows, columns = list(rows), {}
+    for name in dict.fromkeys(chain(COLUMNS, *rows)):
+        default = COLUMNS.get(name, np.nan)
+        cells = [row.get(name, default) for row in rows]
+        columns[name] = pd.Series(cells, dtype=_NUMBERS.get(name, object))
+    return pd.DataFrame(columns)
 
 
 def details_of(row: Any) -> dict[str, Any]:
@@ -135,7 +141,7 @@ class Study:
             for number, (cell, runs) in enumerate(self.cells.items())
             for run in runs
         ]
-        table = pd.concat(parts, ignore_index=True)
+        table = pd.concat(parts, ignore_index=True).astype(dict.fromkeys(Cell._fields, "category"))
         return table.assign(place=table.item.map(places).astype(int))
 
     @cached_property

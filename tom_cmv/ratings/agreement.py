@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
-from scipy import stats
+from scipy.special import betaincinv, stdtrit  # scipy.stats takes a second to import.
 
 from tom_cmv.ratings.resampling import Interval, grouped
 
@@ -66,10 +66,10 @@ def _overlap(posts: Sequence[Sequence[float]]) -> tuple[float, Interval]:
     # Where the posts do not show how alike their items are, each counts as one item.
     if (spread := ((equal - share * counts) ** 2).sum() / total**2) > 1e-12:
         size = min(total, share * (1 - share) / spread * (len(posts) - 1) / len(posts))
-        size *= (stats.t.ppf(0.975, total - 1) / stats.t.ppf(0.975, len(posts) - 1)) ** 2
+        size *= (stdtrit(total - 1, 0.975) / stdtrit(len(posts) - 1, 0.975)) ** 2
     hits, misses = share * size, (1 - share) * size
-    low = float(stats.beta.ppf(0.025, hits, misses + 1)) if hits else 0.0
-    high = float(stats.beta.ppf(0.975, hits + 1, misses)) if misses else 1.0
+    low = float(betaincinv(hits, misses + 1, 0.025)) if hits else 0.0
+    high = float(betaincinv(hits + 1, misses, 0.975)) if misses else 1.0
     return share, (low, high)
 
 

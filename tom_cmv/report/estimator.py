@@ -132,11 +132,11 @@ def difference(
     return Difference(items, 100 * mean, None, t, two_sided_p(t, freedom), interval, freedom)
 
 
-def equal_means_p(means: Iterable[Mean]) -> float | None:
+def equal_means_p(means: Iterable[Mean], at_least: int = GROUP_AT_LEAST) -> float | None:
     """Welch's test of whether independent groups differ, over those that are large enough."""
     from scipy.special import fdtrc
 
-    known = np.array([m[1:] for m in means if m.stderr and m.items >= GROUP_AT_LEAST], float)
+    known = np.array([m[1:] for m in means if m.stderr and m.items >= at_least], float)
     if (groups := len(known)) < 2:
         return None
     values, errors, freedoms = known.T

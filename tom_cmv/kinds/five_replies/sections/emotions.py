@@ -9,7 +9,7 @@ from tom_cmv.kinds.five_replies.stand_ins import Posts
 from tom_cmv.logs.sharing import without_places
 from tom_cmv.logs.table import Study
 from tom_cmv.report.blocks import ABSENT, Caution, Section, Table, p_value, share
-from tom_cmv.report.estimator import ALPHA, holm
+from tom_cmv.report.estimator import ALPHA, equal_means_p, holm, weighted_mean
 from tom_cmv.states.emotion import SENTIMENTS
 from tom_cmv.states.reader import top_emotions
 from tom_cmv.support.errors import ModelUnavailableError
@@ -86,12 +86,10 @@ def _tests(by_post: Mapping[str, Sequence[str]], posts: Posts) -> list[dict[str,
 
 
 def _welch(inside: Sequence[float], outside: Sequence[float]) -> float | None:
-    from scipy.stats import ttest_ind
-
     # A few posts that all lack a rare emotion have no variance, which would pass for certainty.
     if len(set(inside)) < 2 or len(set(outside)) < 2:
         return None
-    return float(ttest_ind(inside, outside, equal_var=False).pvalue)
+    return equal_means_p(map(weighted_mean, (inside, outside)), at_least=2)
 
 
 def _cell(test: Mapping[str, Any]) -> str:
