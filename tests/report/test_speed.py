@@ -53,9 +53,11 @@ def test_quick_loads_no_model_and_names_what_it_leaves_out(corpus, tmp_path):
     assert (tmp_path / "again" / "report.html").read_text("utf-8") == whole.page
 
 
-def test_a_log_that_is_read_in_parts_loses_no_sample(corpus, tmp_path):
+@pytest.mark.parametrize("epochs_misstated", [0, 1, -1])
+def test_a_log_that_is_read_in_parts_loses_no_sample(corpus, tmp_path, epochs_misstated):
     log = read_eval_log(evaluate(corpus, tmp_path / "run", "baseline", copying(2)).location)
-    log.eval.config.epochs = epochs = SAMPLES_AT_ONCE // 3 + 2
+    epochs = SAMPLES_AT_ONCE // 3 + 2
+    log.eval.config.epochs = epochs + epochs_misstated
     log.samples = [
         sample.model_copy(deep=True, update={"epoch": epoch, "events": [], "uuid": None})
         for epoch in range(1, epochs + 1)

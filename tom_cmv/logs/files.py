@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
+from zipfile import ZipFile
 
 from inspect_ai.log import (
     EvalLog,
@@ -116,12 +117,23 @@ def read_in_parts(path: LogPath, kinds: Kinds) -> tuple[EvalLog, Kind, Iterable[
 
 def _in_parts(log: EvalLog, path: LogPath) -> Iterator[EvalSample]:
     with _reading(path):
-        ids = [(s.id, s.epoch) for s in read_eval_log_sample_summaries(log.location, "eval")]
+        ids, log.reductions = _sample_keys(log, path), None
         for start in range(0, len(ids), SAMPLES_AT_ONCE):
             part = ids[start : start + SAMPLES_AT_ONCE]
             for sample in read_eval_log_samples_by_id(log.location, part, format="eval"):
                 migrate(sample, log.eval)
                 yield sample
+
+
+def _sample_keys(log: EvalLog, path: LogPath) -> list[tuple[str | int, int]]:
+    """The summaries take 0.6 GB for 10,000 posts, so the header's ids serve if they are exact."""
+    epochs = range(1, (log.eval.config.epochs or 1) + 1)
+    planned = [(key, epoch) for epoch in epochs for key in log.eval.dataset.sample_ids or []]
+    with path.open("rb") as file, ZipFile(file) as archive:
+        stored = {name for name in archive.namelist() if name.startswith("samples/")}
+    if stored == {f"samples/{key}_epoch_{epoch}.json" for key, epoch in planned}:
+        return planned
+    return [(s.id, s.epoch) for s in read_eval_log_sample_summaries(log.location, "eval")]
 
 
 @contextmanager

@@ -70,9 +70,16 @@ def _read_all(keys: Mapping[LogPath, str], kinds: Kinds) -> Generator[Pieces | s
         return
     pool = ProcessPoolExecutor(min(MAX_PROCESSES, os.cpu_count() or 1), get_context("spawn"))
     try:
-        yield from pool.map(_read, keys, keys.values(), repeat(kinds))
+        yield from pool.map(_read_apart, keys, keys.values(), repeat(kinds))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _read_apart(path: LogPath, key: str, kinds: Kinds) -> Pieces | str:
+    """What the cache holds is not sent back, since every log would send the same posts again."""
+    if isinstance(pieces := _read(path, key, kinds), str):
+        return pieces
+    return {name: piece for name, piece in pieces.items() if name not in _cache()}
 
 
 def _read(path: LogPath, key: str, kinds: Kinds) -> Pieces | str:

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from tom_cmv.logs.table import Run
 from tom_cmv.running.kind import Kinds
-from tom_cmv.support.text import csv_text
+from tom_cmv.support.text import csv_text, well_formed
 
 FILE_NAME = "scores.csv"
 FORMAT_VERSION = 2
@@ -27,14 +27,16 @@ def columns(facts: Iterable[str]) -> list[str]:
     return ["format_version", *OF_RUN, "metric", "value", *of_item, "signature", *OF_CORPUS]
 
 
-def score_file_text(runs: Iterable[Run], kinds: Kinds) -> str:
+def score_file(runs: Iterable[Run], kinds: Kinds) -> bytes:
+    """It is encoded a run at a time, since a second copy of a large one takes 0.1 GB."""
     facts = [
         *dict.fromkeys(
             name for kind in kinds.values() for name in (*kind.item_facts, *kind.corpus_facts)
         )
     ]
-    parts = dict.fromkeys("".join(_lines(run, facts)) for run in runs)  # People join many studies.
-    return "".join([csv_text([columns(facts)]), *parts])
+    parts = (well_formed("".join(_lines(run, facts))).encode() for run in runs)
+    # People join many studies, so their lines may come more than once.
+    return b"".join([csv_text([columns(facts)]).encode(), *dict.fromkeys(parts)])
 
 
 def _lines(run: Run, facts: list[str]) -> Iterator[str]:

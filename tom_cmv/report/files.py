@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
-from tom_cmv.logs.score_writing import FILE_NAME, score_file_text
+from tom_cmv.logs.score_writing import FILE_NAME, score_file
 from tom_cmv.report.blocks import Plot
 from tom_cmv.report.chapters import Chapter
 from tom_cmv.report.page import page
@@ -62,10 +62,10 @@ def write_report(
             svg, pdf = drawn(plot, "svg", "pdf")
             pictures[number, plot.name] = files[f"plot-{plot.name}{_suffix(number)}.svg"] = svg
             files[f"plot-{prefix}-{plot.name}.pdf"] = pdf
-    texts = (
+    texts: tuple[str | bytes, ...] = (
         as_csv(scores),
         as_csv(comparisons),
-        score_file_text((run for chapter in chapters for run in chapter.study.runs), kinds),
+        score_file((run for chapter in chapters for run in chapter.study.runs), kinds),
         markdown(chapters),
         "\n".join([LATEX_NEEDS, *tables.values()]),
     )

@@ -47,13 +47,13 @@ class DiskCache:
     def get(self, key: object) -> bytes | None:
         path = self._path(key)
         try:
-            stored = path.read_bytes()
+            with path.open("rb", buffering=0) as file:
+                checksum, value = file.read(4), file.readall()
         except OSError:
             return None
         with suppress(OSError):
             os.utime(path)
-        value = stored[4:]
-        return value if stored[:4] == _checksum(path, value) else None
+        return value if checksum == _checksum(path, value) else None
 
     def put(self, key: object, value: bytes) -> None:
         if len(value) > size_limit() * _SHARE_BETWEEN_TRIMS:
