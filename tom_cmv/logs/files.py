@@ -106,34 +106,29 @@ def read_log(path: LogPath, kinds: Kinds) -> tuple[EvalLog, Kind]:
 
 def read_in_parts(path: LogPath, kinds: Kinds) -> tuple[EvalLog, Kind, Iterable[EvalSample]]:
     if log_format(path) == "eval":
-        with _reading(path):
-            log = read_eval_log(str(path.absolute()), header_only=True, format="eval")
-        size = len(log.eval.dataset.sample_ids or []) * (log.eval.config.epochs or 1)
-        if size > SAMPLES_AT_ONCE and log.eval.config.log_samples is not False:
-            return log, _checked_kind(log, path, kinds), _in_parts(log, path)
+        with _reading(path), path.open("rb") as file, ZipFile(file) as archive:
+            stored = {name for name in archive.namelist() if name.startswith("samples/")}
+        if len(stored) > SAMPLES_AT_ONCE:
+            with _reading(path):
+                log = read_eval_log(str(path.absolute()), header_only=True, format="eval")
+            log.reductions = None
+            return log, _checked_kind(log, path, kinds), _in_parts(log, path, stored)
     log, kind = read_log(path, kinds)
     return log, kind, log.samples or []
 
 
-def _in_parts(log: EvalLog, path: LogPath) -> Iterator[EvalSample]:
+def _in_parts(log: EvalLog, path: LogPath, stored: set[str]) -> Iterator[EvalSample]:
+    epochs = range(1, (log.eval.config.epochs or 1) + 1)
+    ids = [(key, epoch) for epoch in epochs for key in log.eval.dataset.sample_ids or []]
     with _reading(path):
-        ids, log.reductions = _sample_keys(log, path), None
+        # The summaries take 0.6 GB for 10,000 posts, so they are read only if the header is wrong.
+        if stored != {f"samples/{key}_epoch_{epoch}.json" for key, epoch in ids}:
+            ids = [(s.id, s.epoch) for s in read_eval_log_sample_summaries(log.location, "eval")]
         for start in range(0, len(ids), SAMPLES_AT_ONCE):
             part = ids[start : start + SAMPLES_AT_ONCE]
             for sample in read_eval_log_samples_by_id(log.location, part, format="eval"):
                 migrate(sample, log.eval)
                 yield sample
-
-
-def _sample_keys(log: EvalLog, path: LogPath) -> list[tuple[str | int, int]]:
-    """The summaries take 0.6 GB for 10,000 posts, so the header's ids serve if they are exact."""
-    epochs = range(1, (log.eval.config.epochs or 1) + 1)
-    planned = [(key, epoch) for epoch in epochs for key in log.eval.dataset.sample_ids or []]
-    with path.open("rb") as file, ZipFile(file) as archive:
-        stored = {name for name in archive.namelist() if name.startswith("samples/")}
-    if stored == {f"samples/{key}_epoch_{epoch}.json" for key, epoch in planned}:
-        return planned
-    return [(s.id, s.epoch) for s in read_eval_log_sample_summaries(log.location, "eval")]
 
 
 @contextmanager
