@@ -1,17 +1,21 @@
 """Keeps texts, local paths and servers' addresses out of a report's files."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tom_cmv.logs.files import LogPath
-from tom_cmv.logs.table import Run
 from tom_cmv.metrics.signature import Signature
 from tom_cmv.running.settings import digest_text
+
+if TYPE_CHECKING:  # The tasks import this module, and must start without pandas.
+    from tom_cmv.logs.table import Run
 
 _ADDRESS = re.compile(
     r"""\b\w+://[^\s'"]*[^\s'".,:;)]|\b(?:\d{1,3}\.){3}\d{1,3}(?::\d+)?"""

@@ -19,7 +19,8 @@ from tom_cmv.support.text import well_formed
 
 NEUTRAL_REQUEST = "Reply with the word OK."
 FAULTS_IN_A_ROW = 20  # A server may answer short requests and break off every long one.
-_ABOUT_THE_ACCOUNT = (401, 402, 429)  # A short request may get past these where no item does.
+_WRONG_KEY = 401
+_ABOUT_THE_ACCOUNT = (402, 429)  # A short request may get past these where no item does.
 _ACCOUNT_FAULTS = 3  # So many in a row stop a run. One may be an item too large for the account.
 _RATE_LIMIT_WAITS = (2, 10, 30)  # In seconds.
 _BROKEN_OFF = re.compile(r'"error": [{"]|reason": "\w*(error|abort|fail|cancel|resource)', re.I)
@@ -120,9 +121,11 @@ class Caller:
         try:
             return await attempt()
         except Exception as error:
+            if (status := _status_of(error)) == _WRONG_KEY:
+                raise ProviderError(self.model, error) from error
             # Inspect ends a sample with errors of its own, as at a limit.
             is_inspects = type(root_cause(error)).__module__.startswith("inspect_ai.")
-            if _status_of(error) is None and (is_inspects or not is_hosted(self.model)):
+            if status is None and (is_inspects or not is_hosted(self.model)):
                 raise
             return error
 
@@ -149,7 +152,8 @@ def _is_refusal(failure: Failure) -> bool:
     if isinstance(failure, ModelOutput):
         is_stopped = why_no_answer(failure, []) in ("content_filter", "context_length")
         return is_stopped and not failure.usage
-    return (_status_of(failure) or 0) in set(range(400, 500)) - {408, 409, *_ABOUT_THE_ACCOUNT}
+    refusals = set(range(400, 500)) - {408, 409, _WRONG_KEY, *_ABOUT_THE_ACCOUNT}
+    return _status_of(failure) in refusals
 
 
 def _status_of(failure: Failure) -> int | None:
