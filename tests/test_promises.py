@@ -134,13 +134,13 @@ def test_a_stored_log_of_pairs_and_a_stored_file_of_scores(tmp_path):
         assert means["accuracy"] == 0.5 and means.get("rouge_l", 0.111116) == pytest.approx(
             0.111116, abs=1e-6
         )
-    assert means.keys() == {"rouge_l", "accuracy", "balanced_accuracy"}
+    assert means.keys() == {"rouge_l", "accuracy"}
 
 
-@pytest.mark.parametrize("name", ["logs", "scores.csv"])
-def test_stored_logs_and_scores_with_shortcuts_and_a_control(tmp_path, name):
+@pytest.mark.parametrize(("name", "rule_rows"), [("logs", 2 * 3), ("scores.csv", 1)])
+def test_stored_logs_and_scores_with_a_control(tmp_path, name, rule_rows):
     study = report(ROOT / "tests" / "stored" / "results-2" / name, out=tmp_path / "out").study
-    assert len(study["baselines"]) == 2 * 4 and study["scores"][0]["model"] == "Stored"
+    assert len(study["baselines"]) == rule_rows and study["scores"][0]["model"] == "Stored"
     gain = only(study["comparisons"], kind="reading")
     assert gain["points"] == 0 and gain["against_condition"] == "no_post"
 

@@ -8,7 +8,7 @@ description: >
 arxiv: https://arxiv.org/abs/2406.05659
 group: Reasoning
 contributors: [tom-cmv]
-version: "2"
+version: "3"
 tasks:
   - name: baseline
   - name: sentiment

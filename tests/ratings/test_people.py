@@ -117,7 +117,7 @@ def test_people_score_as_a_model_with_their_answers_does_whatever_its_template(c
         assert people["mean"] == pytest.approx(accuracy) and people["pairs"] == POSTS
         assert chapter["template_hash"] and chapter["task_version"]
         assert chapter["people"][0]["kappa"] == pytest.approx(cohen_kappa_score(*letters))
-        assert only(chapter["against_shortcut"], model="people")["pairs"] == POSTS
+        assert only(chapter["against_chance"], model="people")["pairs"] == POSTS
         assert "these raters only" in " ".join(chapter["answer"])
         gap = only(chapter["comparisons"], metric="accuracy")
         gaps[gap["model"]] = gap["points"]

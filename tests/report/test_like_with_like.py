@@ -11,8 +11,7 @@ from tests.made_up import make_corpus
 from tests.ratings.study import read_csv
 from tests.reports import only, report
 from tests.support import refused
-from tom_cmv.kinds.changed_view.balance import length_strata
-from tom_cmv.report.estimator import codes_of, equal_means_p, weighted_mean
+from tom_cmv.report.estimator import equal_means_p, weighted_mean
 from tom_cmv.running.order import in_fixed_order
 
 PAIRS = many_pairs(80)
@@ -64,14 +63,13 @@ def test_a_trial_of_another_condition_or_a_small_rival_gives_no_false_verdict(co
 @pytest.mark.parametrize(("pairs", "groups"), [(544, 5), (544, 16), (544, 60), (200, 6)])
 def test_groups_that_do_not_differ_are_seldom_said_to(pairs, groups):
     chance, alarms = np.random.default_rng(0), 0
-    for _ in range(300):
+    for _ in range(1000):
         scores, labels = chance.random(pairs) < 0.62, chance.integers(groups, size=pairs)
-        halves = zip(chance.integers(4, size=pairs), chance.random(pairs) < 0.64, strict=True)
-        facts = np.array([{"length_band": band, "longer_won": bool(won)} for band, won in halves])
+        weights = chance.beta(2, 3, pairs)
         members = (labels == group for group in range(groups))
-        means = [weighted_mean(scores[m], None, codes_of(length_strata(facts[m]))) for m in members]
+        means = [weighted_mean(scores[m], None, weights[m]) for m in members]
         alarms += (equal_means_p(means) or 1) < 0.05
-    assert alarms / 300 < 0.09
+    assert alarms / 1000 < 0.09
 
 
 def test_the_first_screen_stays_short_with_many_models(corpus, tmp_path):

@@ -20,7 +20,7 @@ def saved(path, rows):
 
 @pytest.fixture
 def rows():
-    return read_csv(STORED / "scores.csv")
+    return [row | {"weight": ""} for row in read_csv(STORED / "scores.csv")]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def rows():
         (PAIR, {"replies": "A"}, "its replies"),
         (PAIR, {"no_answer": "error"}, "a value, and no answer"),
         (PAIR, {"post_id": "1.00E+05"}, "its post_id"),
-        (PAIR, {"length_band": "7"}, "its length_band"),
+        (PAIR, {"weight": "7"}, "its weight"),
         (PAIR, {"longer_won": "2"}, "only 0 or 1"),
         (POST, {"value": "-0.2"}, "cannot earn -0.2"),
         (POST, {"value": "nan"}, "nan is no number"),

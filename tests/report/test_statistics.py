@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from tom_cmv.kinds.changed_view.balance import length_strata
 from tom_cmv.kinds.five_replies import paper
 from tom_cmv.kinds.five_replies.matrices import against_four, each_against_the_others, one_to_one
 from tom_cmv.report.estimator import codes_of, difference, estimate, holm
@@ -59,11 +58,7 @@ def test_the_balanced_interval_has_width_and_covers_the_truth(posts, reads, at_l
     while len(covered) < 1000:
         clusters = np.repeat(range(posts), chance.choice([1, 1, 1, 2, 3], posts))
         by_post = np.where(chance.random(posts) < reads, chance.random(posts) < 0.65, 0.5)
-        lengths = zip(
-            chance.integers(4, size=len(clusters)), chance.random(len(clusters)), strict=True
-        )
-        facts = [{"length_band": band, "longer_won": bool(n < 0.6)} for band, n in lengths]
-        mean = estimate(by_post[clusters], clusters, codes_of(length_strata(facts)))
+        mean = estimate(by_post[clusters], clusters, chance.beta(2, 3, len(clusters)))
         if mean.ci_low is not None:
             assert mean.ci_high - mean.ci_low > 0.001
             covered.append(mean.ci_low <= truth <= mean.ci_high)

@@ -155,9 +155,10 @@ def _results(collection: Collection, folder: Path) -> list[Block]:
         return [raters, "No pair has two answers yet, so none is scored."]
     with ProgressDisplay() as display:
         (study,) = read_studies([], known_kinds(), display, people=runs)
-    accuracy = study.kind.analysis()(study, Options()).headline().tables[0]
+    headline = study.kind.analysis()(study, Options()).headline()
+    accuracy, cautions = headline.tables[0], [caution.text for caution in headline.cautions]
     section = people.people_section(study)
-    return [raters, *section.blocks, accuracy, accuracy.note, *section.answers]
+    return [raters, *section.blocks, accuracy, accuracy.note, *cautions, *section.answers]
 
 
 def _print_blocks(blocks: Iterable[Block]) -> None:

@@ -1,11 +1,10 @@
 """All that is needed to read the logs and scores of earlier releases. It runs once, on reading.
 
 Format 1 began without a kind, and with samples that said less about themselves. Format 2 has all
-of these fields, and the order of its samples.
+of these fields, and the order of its samples. Format 3 added the pairs' weights.
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 from inspect_ai.log import EvalLog, EvalSample, EvalSpec
 from inspect_ai.scorer import Score
@@ -41,17 +40,14 @@ def raise_task_version(log: EvalLog, version: int, changed: int, units: str) -> 
     return f"now at task version {version}, which reads {changed:,} of its {units} differently"
 
 
-def add_corpus_facts(items: Mapping[str, dict[str, Any]], kind: Kind) -> None:
-    """For a log of a whole corpus whose samples do not keep them."""
-    if any(name not in item for item in items.values() for name in kind.corpus_facts):
-        rows = [items[key] for key in sorted(items)]
-        for item, facts in zip(rows, kind.facts_of_corpus(rows), strict=True):
-            item.update(facts)
+def version_as_read(kind: Kind, task_version: object) -> str:
+    """Version 3 of changed_view only added weights, which a run of version 2 gets as it is read."""
+    return "3" if (kind.name, str(task_version)) == ("changed_view", "2") else str(task_version)
 
 
 def migrated_cells(cells: Mapping[str, str], kind: Kind) -> dict[str, str]:
-    """Of a row of a scores.csv, whose format 1 had no facts of the corpus."""
-    lacking = kind.corpus_facts if cells.get("formatversion") == "1" else ()
+    """Adds to a row of a scores.csv the columns that its formats 1 and 2 lacked."""
+    lacking = kind.corpus_facts if cells.get("formatversion") in ("1", "2") else ()
     return dict.fromkeys(map(plain_name, lacking), "") | dict(cells)
 
 

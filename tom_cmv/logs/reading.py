@@ -14,7 +14,7 @@ from inspect_ai.scorer import CORRECT, INCORRECT, NOANSWER, PARTIAL, value_to_fl
 
 from tom_cmv.corpus.records import Pair, Post
 from tom_cmv.logs.files import LogPath, read_in_parts
-from tom_cmv.logs.migrations import RETIRED_METRICS, add_corpus_facts
+from tom_cmv.logs.migrations import RETIRED_METRICS, version_as_read
 from tom_cmv.logs.scorer_list import listed_scorer, metric_options, signatures_as_sent
 from tom_cmv.logs.sharing import shared_digest
 from tom_cmv.metrics.signature import Signature
@@ -141,8 +141,8 @@ def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
         settings["temperature"] = "dropped by the provider"
     settings |= users_metadata(header)
     items = {answer.row["item"]: answer.item for answer in answers}
-    if len(items) == spec.dataset.samples:
-        add_corpus_facts(items, kind)
+    corpus = _corpus(header["corpus"], first.get("corpus", {}))
+    kind.add_corpus_facts(items, corpus["text_hash"])
     servers = {answer.about[SERVER] for answer in answers if SERVER in answer.about}
     return {
         **_asked_under(log, kind, first),
@@ -150,8 +150,8 @@ def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
         "model": spec.model,
         "settings": settings,
         "servers": sorted(servers or filter(None, [server_name(spec.model_base_url)])),
-        "task_version": str(first["task_version"]),
-        "corpus": _corpus(header["corpus"], first.get("corpus", {})),
+        "task_version": version_as_read(kind, first["task_version"]),
+        "corpus": corpus,
         "created": datetime.fromisoformat(spec.created).timestamp(),
         "versions": {
             "tom-cmv": header["package_version"],

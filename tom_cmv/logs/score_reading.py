@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tom_cmv.logs import score_writing
-from tom_cmv.logs.migrations import migrated_cells
+from tom_cmv.logs.migrations import migrated_cells, version_as_read
 from tom_cmv.logs.score_writing import BY_EPOCH, FILE_NAME, NONE, OF_CORPUS, OF_RUN
 from tom_cmv.logs.table import Run, table_of
 from tom_cmv.metrics.signature import Signature
@@ -154,6 +154,7 @@ def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
         model_written = bool(_number(about["model_written"] or "nan", bool))
     corpus: dict[str, Any] = dict.fromkeys(("source", "window", "rules", "classifiers"))
     corpus |= {name: about[name] for name in ("text_hash", "states_hash")}
+    kind.add_corpus_facts(items, about["text_hash"])
     return Run(
         path=str(path),
         modified=path.stat().st_mtime,
@@ -163,7 +164,7 @@ def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
         condition=about["condition"],
         definition=definition,
         template_hash=about["template_hash"],
-        task_version=about["task_version"],
+        task_version=version_as_read(kind, about["task_version"]),
         corpus=corpus | {"name": about["corpus"], "model_written": model_written},
         created=created,
         versions={"tom-cmv": about["package_version"]},

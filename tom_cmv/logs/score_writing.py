@@ -12,7 +12,7 @@ from tom_cmv.running.kind import Kinds
 from tom_cmv.support.text import csv_text, well_formed
 
 FILE_NAME = "scores.csv"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 OF_RUN = ("kind", "model", "settings", "condition", "definition", "task_version", "template_hash")
 OF_CORPUS = ("corpus", "model_written", "text_hash", "states_hash", "created", "package_version")
 FACTS = ("post_id", "content_digest", "states_digest", "block_digest", "created_utc")

@@ -96,6 +96,12 @@ class Run:
         return int(self.table.item[self.table.no_answer == ""].nunique())
 
 
+def _weighted_size(run: Run) -> tuple[int, bool, str]:
+    """Returns the number of items that the run's weights were fitted on, and what breaks a tie."""
+    corpus_size = next(iter(run.items.values())).get("corpus_pairs")
+    return corpus_size or len(run.items), bool(corpus_size), run.corpus["text_hash"]
+
+
 class Cell(NamedTuple):
     model: str  # It includes the settings that tell it from other rows of the same model.
     condition: str
@@ -171,7 +177,22 @@ class Study:
                 values[cells[number]][metric][group.index.get_level_values(2)] = group
         return values
 
-    def aligned(self, by_item: Mapping[str, float]) -> Values:
+    @cached_property
+    def weights(self) -> dict[Cell, Values]:
+        """Each cell's weights, which are those that its own runs store."""
+        return {
+            cell: self.aligned(
+                {key: item.get("weight") for run in runs for key, item in run.items.items()}
+            )
+            for cell, runs in self.cells.items()
+        }
+
+    def shared_weights(self, cells: Iterable[Cell]) -> Values:
+        """Returns the one set of weights under which these cells are compared: the weights of the
+        cell with the largest corpus."""
+        return self.weights[max(cells, key=lambda cell: max(map(_weighted_size, self.cells[cell])))]
+
+    def aligned(self, by_item: Mapping[str, float | None]) -> Values:
         return np.array([by_item.get(key, np.nan) for key in self.items], float)
 
     def metrics_of(self, cell: Cell) -> list[str]:

@@ -103,10 +103,11 @@ def questions_of(
         "task_version": kind.version,
     }
     digest, samples = digest_of_definition(condition.definition or {}), []
-    for row, facts in zip(rows, kind.facts_of_corpus([*map(vars, rows)]), strict=True):
+    facts = kind.facts_of_corpus({row.id: vars(row) for row in rows}, summary["text_hash"])
+    for row in rows:
         post_id, text = getattr(row, "post_id", row.id), f"{row.title}\n\n{row.body}"
         about = {key: value for key, value in vars(row).items() if key not in ("id", "references")}
-        about |= {**facts, **placebos.get(post_id, {}), **shared}
+        about |= {**facts[row.id], **placebos.get(post_id, {}), **shared}
         if condition.definition:
             about |= {"block": condition.block(posts[post_id]), "condition_digest": digest}
         samples.append(Sample(text, id=row.id, target=kind.target_of(vars(row)), metadata=about))

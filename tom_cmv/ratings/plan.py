@@ -16,7 +16,7 @@ from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.text import text_stream
 
 PLAN_FILE, SHEETS, RETURNED, COLLECTED_FILE = "plan.json", "sheets", "returned", "collected.csv"
-FORMAT_VERSION = 2  # It added plans of pairs. A plan of replies is still written as 1.
+FORMAT_VERSION = 3  # Version 2 added plans of pairs, and 3 their weights. A plan of replies is 1.
 PEOPLE = "people"  # A human reply has this as its model and its condition.
 # Ids have no digits or vowels, so that no spreadsheet takes one for a number, a date or a word.
 ID_LETTERS = "bcdfghjkmnpqrstvwxz"
@@ -121,7 +121,7 @@ class ChoicePlan(Plan):
     unit = "pair"
     headings = ("reply A", "reply B")
 
-    format_version: int = 2
+    format_version: int = FORMAT_VERSION
     scale_name: Literal["a-b"] = "a-b"  # type: ignore[assignment]
     name: str
     package_version: str

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import combinations, compress
+from itertools import combinations
 from statistics import median
 from typing import Any, ClassVar, NamedTuple
 
@@ -18,7 +18,7 @@ from tom_cmv.prompts.conditions import WITHHOLDING, in_table_order
 from tom_cmv.ratings.collecting import Collection as Ratings
 from tom_cmv.report import estimator
 from tom_cmv.report.blocks import Caution, Section, Table, counts, gap_text
-from tom_cmv.report.estimator import Codes, Difference, Estimate, codes_of, corrected
+from tom_cmv.report.estimator import Difference, Estimate, codes_of, corrected
 from tom_cmv.report.means import Means, record_of
 from tom_cmv.running.kind import Item
 from tom_cmv.support.progress import Reporter
@@ -64,7 +64,11 @@ class Analysis(ABC):
 
     def __init__(self, study: Study, options: Options) -> None:
         self.study, self.kind, self.options = study, study.kind, options
-        weighted = [name for name, of in self.kind.weighted.items() if of in study.signatures]
+        weighted = [
+            name
+            for name, plain in self.kind.weighted.items()
+            if plain in study.signatures and np.isfinite([*study.weights.values()]).any()
+        ]
         self.metrics = [*weighted, *study.signatures]
         self.units = f"{self.kind.unit.capitalize()}s"
         self.margins = (
@@ -72,7 +76,6 @@ class Analysis(ABC):
             f"a {self.kind.unit}."
         )
         self._clusters = codes_of(item[self.kind.cluster] for item in study.items.values())
-        self._strata: dict[bytes, Codes] = {}
         self.ranking_of = cache(self._ranking_of)
 
     @abstractmethod
@@ -113,12 +116,17 @@ class Analysis(ABC):
 
     @cached_property
     def scores(self) -> dict[Cell, dict[str, Values]]:
-        return {
-            cell: {
-                m: values[self.column_of(m)] for m in self.metrics if self.column_of(m) in values
-            }
-            for cell, values in self.study.values().items()
-        }
+        return {cell: self.by_metric(cell, values) for cell, values in self.study.values().items()}
+
+    def by_metric(self, cell: Cell, columns: Mapping[str, Values]) -> dict[str, Values]:
+        """Returns a cell's values under each metric. A weighted one needs the items' weights."""
+        values = {}
+        for metric in (metric for metric in self.metrics if self.column_of(metric) in columns):
+            if metric not in self.kind.weighted:
+                values[metric] = columns[metric]
+            elif (has_weight := np.isfinite(self.study.weights[cell])).any():
+                values[metric] = np.where(has_weight, columns[self.column_of(metric)], np.nan)
+        return values
 
     def scored(self, cell: Cell, metric: str) -> int:
         """The number of items on which the cell has this metric."""
@@ -149,7 +157,8 @@ class Analysis(ABC):
         best = self.lead_among(set().union(*have))
         shared = [m for m in self.metrics if all(m in metrics for metrics in have)]
         is_graded = self.study.signatures[self.column_of(best)].grader
-        return best if is_graded or not shared else self.lead_among(shared)
+        is_needed = is_graded or best in self.kind.weighted
+        return best if is_needed or not shared else self.lead_among(shared)
 
     def lead_among(self, metrics: Collection[str]) -> str:
         def preference(metric: str) -> int:
@@ -180,10 +189,10 @@ class Analysis(ABC):
         shared = np.full(len(self.study.items), bool(full))
         for cell in full:
             shared &= np.isfinite(values[cell])
-        means = {c: self.estimate(metric, np.where(shared, values[c], np.nan)) for c in full}
+        means = {c: self.estimate(metric, np.where(shared, values[c], np.nan), full) for c in full}
         scores = {cell: round(mean, 9) for cell in full if (mean := means[cell].mean) is not None}
         ranks = {cell: 1 + sum(s > scores[cell] for s in scores.values()) for cell in scores}
-        means |= {c: self.estimate(metric, values[c]) for c in values if c not in ranks}
+        means |= {c: self.estimate(metric, values[c], [c]) for c in values if c not in ranks}
         return Ranking(dict(sorted(ranks.items(), key=lambda row: row[1])), apart, shared, means)
 
     def said_once(self, verdicts: Mapping[str, str]) -> list[str]:
@@ -200,19 +209,22 @@ class Analysis(ABC):
         ]
         return [" ".join(sentences)] if sentences else []
 
-    def mean(self, metric: str, values: Values) -> estimator.Mean:
-        return estimator.weighted_mean(values, self._clusters, self.strata(metric, values))
+    def mean(self, metric: str, values: Values, cells: Iterable[Cell] = ()) -> estimator.Mean:
+        """`cells` are those that the values come from. They decide a weighted metric's weights."""
+        return estimator.weighted_mean(values, self._clusters, self._weights(metric, cells))
 
-    def estimate(self, metric: str, values: Values) -> Estimate:
-        mean = estimator.estimate(values, self._clusters, self.strata(metric, values))
+    def estimate(self, metric: str, values: Values, cells: Iterable[Cell] = ()) -> Estimate:
+        mean = estimator.estimate(values, self._clusters, self._weights(metric, cells))
         return replace(mean, posts=self._posts_in(values))
 
-    def gap(self, metric: str, gaps: Values) -> Difference:
-        gap = estimator.difference(gaps, 0, self._clusters, self.strata(metric, gaps))
+    def gap(self, metric: str, gaps: Values, cells: Iterable[Cell] = ()) -> Difference:
+        gap = estimator.difference(gaps, 0, self._clusters, self._weights(metric, cells))
         return replace(gap, posts=self._posts_in(gaps))
 
-    def difference(self, metric: str, values: Values, against: Values) -> Difference:
-        gap = self.gap(metric, values - against)
+    def difference(
+        self, metric: str, values: Values, against: Values, cells: Iterable[Cell] = ()
+    ) -> Difference:
+        gap = self.gap(metric, values - against, cells)
         if gap.points is None or self.kind.chance is not None:
             return gap
         base = float(against[np.isfinite(values - against)].mean())
@@ -246,23 +258,15 @@ class Analysis(ABC):
         apart = self.ranking_of(cell.condition, metric).apart
         return "between", *[c.model for c in (cell, against) if c in apart][:1]
 
-    def strata(self, metric: str, values: Values) -> Codes | None:
-        """They depend on which items have a value."""
-        if metric not in self.kind.weighted:
-            return None
-        present = np.isfinite(values)
-        if (key := present.tobytes()) not in self._strata:
-            self._strata[key] = np.full(len(values), -1)
-            items = list(compress(self.study.items.values(), present))
-            self._strata[key][present] = codes_of(self.kind.strata(items))
-        return self._strata[key]
+    def _weights(self, metric: str, cells: Iterable[Cell]) -> Values | None:
+        return self.study.shared_weights(cells) if metric in self.kind.weighted else None
 
     def means(
         self, rows: Mapping[Any, Mapping[str, Values]], metrics: Sequence[str] | None = None
     ) -> Means:
         metrics = self.metrics if metrics is None else metrics
         estimates = {
-            row: {m: self.estimate(m, values) for m, values in by_metric.items() if m in metrics}
+            row: {m: self.estimate(m, v, [row]) for m, v in by_metric.items() if m in metrics}
             for row, by_metric in rows.items()
         }
         return Means(estimates, metrics, self.kind.unit)
@@ -283,7 +287,7 @@ class Analysis(ABC):
         values, ranking = self.scores[cell][metric], self.ranking_of(cell.condition, metric)
         if cell in ranking.ranks and against in ranking.ranks:
             values = np.where(ranking.shared, values, np.nan)
-        return self.difference(metric, values, self.scores[against][metric])
+        return self.difference(metric, values, self.scores[against][metric], [cell, against])
 
     def within_models(self, wanted: Callable[[str, str], bool]) -> list[Comparison]:
         """Each model's conditions against each other, where `wanted(condition, against)`."""

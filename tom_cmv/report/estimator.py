@@ -57,46 +57,43 @@ class Difference:
         return 1 if self.points > 0 else -1
 
 
-def codes_of(labels: Iterable[Hashable | None]) -> Codes:
-    """Equal labels get one number, and None gets -1."""
-    numbers: dict[Hashable | None, int] = {None: -1}
-    return np.array([numbers.setdefault(label, len(numbers) - 1) for label in labels], np.intp)
+def codes_of(labels: Iterable[Hashable]) -> Codes:
+    """Numbers the labels, so that equal ones get the same number."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)
 
 
-def weights_of(strata: Codes) -> NDArray[np.float64]:
-    """Every stratum weighs the same, and -1 weighs nothing."""
-    sizes = np.bincount(strata + 1, minlength=1)
-    return np.where(
-        strata < 0, 0, 1 / (sizes[strata + 1] * max(int(np.count_nonzero(sizes[1:])), 1))
-    )
+def effective_size(weights: ArrayLike) -> float:
+    """Returns Kish's effective sample size: how many equal weights would be as precise."""
+    values = np.asarray(weights, float)
+    return float(values.sum() ** 2 / (values**2).sum()) if values.size else 0.0
 
 
 def weighted_mean(
-    scores: ArrayLike, clusters: Codes | None = None, strata: Codes | None = None, reach: float = 1
+    scores: ArrayLike,
+    clusters: Codes | None = None,
+    weights: ArrayLike | None = None,
+    reach: float = 1,
 ) -> Mean:
-    """A NaN is left out. By default every score weighs the same, and is a cluster of its own.
+    """Computes the weighted mean of the scores, with its cluster-robust standard error.
 
-    An unseen score could lie `reach` times the mean away, or a whole 1 if that is more.
+    A NaN is left out. By default every score weighs the same, and is a cluster of its own. If all
+    scores agree, the error allows for an unseen one that lies `reach` times the mean away, or a
+    whole 1 if that is more.
     """
     values = np.asarray(scores, float)
-    groups = np.zeros(len(values), np.intp) if strata is None else strata
-    if not (kept := ~np.isnan(values) & (groups >= 0)).any():
+    if not (kept := ~np.isnan(values)).any():
         return Mean()
     clusters = np.flatnonzero(kept) if clusters is None else clusters[kept]
-    values, groups = values[kept], groups[kept]
-    weights, sizes = weights_of(groups), np.bincount(groups)[groups]
-    group_means = np.bincount(groups, values)[groups] / sizes
-    mean = float(group_means[np.unique(groups, return_index=True)[1]].mean())
-    residuals = values - mean
-    if strata is not None:
-        # A stratum's own mean fits it too well, and a lone item's would hide all of its error.
-        within = (values - group_means) * np.sqrt(sizes / np.maximum(sizes - 1, 1))
-        residuals = np.where(sizes > 1, within, residuals)
-    totals, shares = np.bincount(clusters, weights * residuals), np.bincount(clusters, weights**2)
-    if (count := int(np.count_nonzero(shares))) < 2:
+    values = values[kept]
+    sizes = np.ones(len(values)) if weights is None else np.asarray(weights, float)[kept]
+    mean, shares = float(np.average(values, weights=sizes)), sizes / sizes.sum()
+    totals = np.bincount(clusters, shares * (values - mean))
+    variances = np.bincount(clusters, shares**2)
+    if (count := int(np.count_nonzero(variances))) < 2:
         return Mean(len(values), mean)
     # Where a few clusters carry most of the weight, they are all that the error rests on.
-    freedom = max(round(float(shares.sum() ** 2 / (shares**2).sum()), 9) - 1, 1)
+    freedom = max(round(effective_size(variances), 9) - 1, 1)
     error = math.sqrt(count / (count - 1) * (totals**2).sum())
     if error < _NOISE:
         # All agree, but this share of others could differ and still have gone unseen by luck.
@@ -106,10 +103,10 @@ def weighted_mean(
 
 
 def estimate(
-    scores: ArrayLike, clusters: Codes | None = None, strata: Codes | None = None
+    scores: ArrayLike, clusters: Codes | None = None, weights: ArrayLike | None = None
 ) -> Estimate:
     """The mean, with Student's 95% interval."""
-    items, mean, error, freedom = weighted_mean(scores, clusters, strata)
+    items, mean, error, freedom = weighted_mean(scores, clusters, weights)
     if mean is None or error is None:
         return Estimate(items, mean)
     margin = t_quantile(freedom, 1 - ALPHA / 2) * error
@@ -120,11 +117,11 @@ def difference(
     scores: ArrayLike,
     against: ArrayLike,
     clusters: Codes | None = None,
-    strata: Codes | None = None,
+    weights: ArrayLike | None = None,
 ) -> Difference:
     """A paired t-test. An unseen gap could be as large as the mean one, and the other way."""
     gaps = np.subtract(scores, against)
-    items, mean, error, freedom = weighted_mean(gaps, clusters, strata, reach=2)
+    items, mean, error, freedom = weighted_mean(gaps, clusters, weights, reach=2)
     if mean is None or error is None:
         return Difference(items, None if mean is None else 100 * mean)
     t, margin = mean / error, t_quantile(freedom, 1 - ALPHA / 2) * error

@@ -1,7 +1,7 @@
 """What a task declares, so that the rest of the package can serve it without knowing it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -64,7 +64,7 @@ class Kind(ABC):
     metrics: ClassVar[Sequence[str]]  # Tables show them in this order.
     lead_metrics: ClassVar[Sequence[str]] = ()  # The first that a report has is its lead.
     side_metrics: ClassVar[Sequence[str]] = ()  # Each has a section of its own.
-    # Each of these figures is a metric's mean with the same weight for each of the `strata`.
+    # Each of these figures is a metric's mean under the items' `weight`.
     weighted: ClassVar[Mapping[str, str]] = {}
     checks: ClassVar[str] = ""  # This scorer only counts answers, and is no column of the report.
     # scores.csv has these columns too, each with the type of its values.
@@ -100,13 +100,12 @@ class Kind(ABC):
     def facts_of(self, item: Item) -> dict[str, Any]:
         return {}
 
-    def facts_of_corpus(self, items: Sequence[Item]) -> list[dict[str, Any]]:
+    def facts_of_corpus(self, items: Mapping[str, Item], text_hash: str) -> Mapping[str, Item]:
         """The `corpus_facts` of each item of a whole table. Each sample keeps its own."""
-        return [{} for _ in items]
+        return {key: {} for key in items}
 
-    def strata(self, items: Sequence[Item]) -> Sequence[Hashable | None]:
-        """Each item's group, from its facts. An item with none has no weight."""
-        return [0] * len(items)
+    def add_corpus_facts(self, items: Mapping[str, dict[str, Any]], text_hash: str) -> None:  # noqa: B027
+        """Completes the items of a stored run that is older than those facts."""
 
     def read_matrix(self, answer: Mapping[str, Any], matrix: list[list[float]]) -> dict[str, float]:
         """More columns for a score that comes with a matrix."""

@@ -11,7 +11,7 @@ from inspect_ai.log import EvalSpec
 from tom_cmv.running.settings import digest_text
 
 BENCHMARK = "tom-cmv"
-LOG_FORMAT_VERSION = 2
+LOG_FORMAT_VERSION = 3
 FIRST_KIND = "five_replies"  # Logs that name no kind were written when this was the only one.
 TEXT, TEMPLATE, VERSION = "the corpus's text", "the template", "the task version"
 _OUR_KEYS = (

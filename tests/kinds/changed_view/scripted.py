@@ -3,7 +3,6 @@
 import json
 import random
 import re
-from dataclasses import replace
 
 import inspect_ai
 from inspect_ai.model import get_model
@@ -12,7 +11,7 @@ from tests.made_up import pair
 from tests.runs import output
 from tests.support import succeed, write_lines
 
-# In each band the longer reply wins twice as often. One pair ties, and two pairs share each post.
+# The longer reply wins twice as often. One pair ties, and two pairs share each post.
 LENGTHS = [(a, b) for n in (22, 26, 35, 60) for a, b in ((n, 20), (n, 20), (20, n))] + [(20, 20)]
 PAIRS = [pair(number, *words, post_number=number // 2) for number, words in enumerate(LENGTHS)]
 
@@ -49,13 +48,8 @@ def erratic(prompt):
 
 
 def many_pairs(count):
-    """The winner of every pair but each fifth has a link, so that style alone is right on 80%."""
-    chance, pairs = random.Random(0), []
-    for number in range(count):
-        plain = pair(number, chance.randint(20, 60), chance.randint(20, 60))
-        side = "winner" if number % 5 else "loser"
-        pairs.append(replace(plain, **{side: f"{getattr(plain, side)} https://example.org"}))
-    return pairs
+    chance = random.Random(0)
+    return [pair(number, chance.randint(20, 60), chance.randint(20, 60)) for number in range(count)]
 
 
 def number_in(prompt):

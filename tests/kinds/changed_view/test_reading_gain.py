@@ -1,12 +1,9 @@
-"""How much of a score comes from the post, and how much a shortcut earns."""
+"""How much of a score comes from the post."""
 
 import json
-from dataclasses import replace
 
 import pytest
-from inspect_ai.log import read_eval_log, write_eval_log
 
-import tom_cmv
 from tests.kinds.changed_view.scripted import answer_from_a_file, ask, knowing, many_pairs, right_on
 from tests.made_up import make_corpus, post
 from tests.ratings.study import read_csv
@@ -48,7 +45,7 @@ def test_only_a_model_that_needs_the_post_gains_from_it(large, tmp_path):
     assert float(between["points"]) < 0 and float(between["p_family"]) < 0.001
     assert not [row for row in rows if row["kind"] == "baseline"]
     shared = report(written.folder / "scores.csv", out=tmp_path / "again").study
-    for table in ("comparisons", "baselines", "against_shortcut"):
+    for table in ("comparisons", "baselines", "against_chance"):
         assert shared[table] == written.study[table]
 
 
@@ -91,44 +88,12 @@ def test_one_command_runs_both_arms_and_without_it_the_report_gives_it(corpus, t
     )
 
 
-def test_a_shortcuts_answers_do_not_depend_on_the_pairs_that_were_run(large, tmp_path):
-    answer_from_a_file(large, "all", right_on(lambda number, _: number % 5 > 0))
+def test_the_rules_are_shown_on_each_models_own_pairs(large, tmp_path):
+    answer_from_a_file(large, "all", knowing)
     answer_from_a_file(large, "some", knowing, limit=50)
-    written = report(tmp_path / "logs", out=tmp_path / "out")
-    styles = {}
-    for row in read_csv(written.folder / "scores.csv"):
-        assert styles.setdefault(row["id"], row["rule_style"]) == row["rule_style"]
-        assert row["best_rule"] == "rule_style"
-    assert styles == {pair.id: str(float(n % 5 > 0)) for n, pair in enumerate(many_pairs(80))}
-    rules = [r for r in read_csv(written.folder / "results.csv") if r["condition"] == "style alone"]
-    counts = {r["model"]: r["pairs"] for r in rules if r["metric"] == "accuracy"}
+    rows = read_csv(report(tmp_path / "logs", out=tmp_path / "out").folder / "results.csv")
+    counts = {r["model"]: r["pairs"] for r in rows if r["condition"] == "always the longer"}
     assert counts == {"A rule, on the pairs of all": "80", "A rule, on the pairs of some": "50"}
-    assert only(written.study["against_shortcut"], model="lab/all")["points"] == 0
-    assert only(written.study["against_chance"], model="lab/all")["p_family"] < 0.001
-    assert "Ahead of the best shortcut (style alone): some." in " ".join(written.study["answer"])
-
-
-def test_the_rules_that_learn_earn_nothing_from_noise(tmp_path):
-    pairs = [
-        replace(pair, winner=pair.winner.split(" http")[0], loser=pair.loser.split(" http")[0])
-        for pair in many_pairs(600)
-    ]
-    samples = tom_cmv.changed_view(dataset=str(make_corpus(tmp_path / "noise", [], pairs))).dataset
-    for rule in ("rule_style", "rule_threshold"):
-        assert sum(s.metadata[rule] for s in samples) / 600 == pytest.approx(0.5, abs=0.07)
-
-
-@pytest.mark.parametrize(("limit", "rules"), [(None, 4), (8, 2)])
-def test_an_older_log_gets_the_rules_that_can_be_worked_out(corpus, tmp_path, limit, rules):
-    log = read_eval_log(ask(corpus, knowing, settings={"limit": limit}).location)
-    today = report(log.location, out=tmp_path / "out").study["baselines"]
-    for sample in log.samples:
-        sample.metadata = {k: v for k, v in sample.metadata.items() if "rule" not in k}
-    write_eval_log(log)
-    written = report(log.location, out=tmp_path / "out")
-    assert len(written.study["baselines"]) == 2 * rules
-    assert all(row in today for row in written.study["baselines"])
-    assert ("older than the shortcuts" in written.output) == (rules < 4)
 
 
 def test_the_first_screen_shows_only_the_gain_that_declining_cannot_earn(large, tmp_path):

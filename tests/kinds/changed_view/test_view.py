@@ -14,4 +14,4 @@ def test_a_right_answer_reads_the_same_as_its_target(corpus):
 def test_the_five_figures_in_the_header_differ_in_their_first_letters(corpus):
     figures = results(ask(corpus, erratic))["winner"]
     assert len({name[:8] for name in [*figures][:5]}) == 5
-    assert figures["its_stderr"] == figures["balanced_stderr"] != figures["stderr"]
+    assert figures["stderr"] == figures["balanced_stderr"] != figures["plain_stderr"]

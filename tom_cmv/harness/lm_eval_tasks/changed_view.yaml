@@ -8,18 +8,21 @@ metric_list:
   - metric: balanced_accuracy
     aggregation: !function tom_cmv.kinds.changed_view.for_lm_eval.balanced_accuracy
     higher_is_better: true
-  - metric: balanced_stderr
-    aggregation: !function tom_cmv.kinds.changed_view.for_lm_eval.balanced_stderr
+  - metric: stderr
+    aggregation: !function tom_cmv.kinds.changed_view.for_lm_eval.stderr
     higher_is_better: false
   - metric: accuracy
     aggregation: !function tom_cmv.kinds.changed_view.for_lm_eval.accuracy
     higher_is_better: true
-  - metric: stderr
-    aggregation: !function tom_cmv.kinds.changed_view.for_lm_eval.stderr
+  - metric: plain_stderr
+    aggregation: !function tom_cmv.kinds.changed_view.for_lm_eval.plain_stderr
     higher_is_better: false
-  - metric: left_out_of_balance
-    aggregation: !function tom_cmv.kinds.changed_view.for_lm_eval.left_out_of_balance
+  - metric: effective_pairs
+    aggregation: !function tom_cmv.kinds.changed_view.for_lm_eval.effective_pairs
+    higher_is_better: true
+  - metric: balanced_stderr
+    aggregation: !function tom_cmv.kinds.changed_view.for_lm_eval.balanced_stderr
     higher_is_better: false
   - { metric: no_letter, aggregation: mean, higher_is_better: false }
 metadata:
-  version: 2
+  version: 3

@@ -1,122 +1,128 @@
-"""The report's section on accuracy: each model against chance, and against the best shortcut."""
+"""The report's section on accuracy: each model against chance, and beside three counting rules."""
 
 from collections import defaultdict
-from dataclasses import replace
-from itertools import compress
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
 from tom_cmv.kinds.changed_view import balance
 from tom_cmv.kinds.changed_view.balance import ACCURACY, BALANCED, CHANCE
-from tom_cmv.kinds.changed_view.shortcuts import BEST, RULES, longer_score
-from tom_cmv.logs.table import Cell, Values
+from tom_cmv.kinds.changed_view.weights import RULES
+from tom_cmv.logs.table import Cell, Study
 from tom_cmv.report.analysis import Analysis
-from tom_cmv.report.blocks import Column, Section, gap_text, in_words
-from tom_cmv.report.estimator import Difference, corrected
+from tom_cmv.report.blocks import Caution, Column, Section, gap_text, in_words
+from tom_cmv.report.estimator import Difference, Estimate, corrected
 from tom_cmv.support.text import listed
 
 RULE = "A rule"
 _NOTE = (
     "A pair is asked in both orders and scores the mean of the two, so chance is 0.5. "
-    "balanced_accuracy leaves out ties in length, and a band of length that lacks one of its "
-    "halves, so it may rest on fewer pairs. ± is half of the 95% interval, clustered by post. The "
-    "last two columns are paired tests of balanced_accuracy on that row's pairs, and * marks a "
-    "difference, either way, that survives Holm's correction over that model's rows."
+    "balanced_accuracy weights the pairs so that length, overlap with the post and style favour "
+    "neither reply; the rules show what counting words earns without the weights. ± is half of the "
+    "95% interval, clustered by post. * marks a difference from chance that survives Holm's "
+    "correction over that model's rows."
 )
-_VERDICTS = {1: "Ahead of {}", 0: "Not measurably ahead of {}", -1: "Behind {}"}
+_VERDICTS = {1: "Ahead of chance", 0: "Not measurably ahead of chance", -1: "Behind chance"}
 
 
 def accuracy(analysis: Analysis) -> Section:
-    """Chance and the rules mean nothing for a user's own score, so they speak only of ours."""
-    study, section = analysis.study, Section("Accuracy of every condition")
-    ours = {c: s[BALANCED] for c, s in analysis.scores.items() if analysis.scored(c, BALANCED)}
-    rules, best = _rules(analysis, section)
-    rows: dict[Any, Any] = analysis.scores | _on_each_models_pairs(analysis, rules, ours)
-    means, table_of_rules = analysis.means(rows), rows.keys() - study.cells.keys()
-    for row in (row for row in table_of_rules if row[1] == RULES["rule_longer"]):
-        # The balance fixes its score, so an interval would mean nothing.
-        fixed = replace(means.rows[row][BALANCED], stderr=None, ci_low=None, ci_high=None)
-        means.rows[row][BALANCED] = fixed
-    chance = _tests(analysis, ours, np.full(len(study.items), CHANCE))
-    shortcut = _tests(analysis, ours, rules[best])
-    table = means.table("Accuracy", f"{_NOTE} The best shortcut is {best}.")
-    table.header.extend(["Minus chance, in points", "Minus the best shortcut"])
+    section, rules = Section("Accuracy of every condition"), _rule_rows(analysis)
+    means = analysis.means(analysis.scores)
+    means = means._replace(rows={**means.rows, **rules})
+    tests = _against_chance(analysis)
+    table = means.table("Accuracy", _NOTE)
+    table.header.append("Minus chance, in points")
     for cells, row in zip(table.rows, means.rows, strict=True):
-        cells.extend(gap_text(tests.get(Cell(*row))) for tests in (chance, shortcut))
-    line = CHANCE if analysis.metrics == [BALANCED, ACCURACY] else None
+        cells.append(gap_text(tests.get(Cell(*row))))
+    # Chance means nothing for a user's own score.
+    line = CHANCE if set(analysis.metrics) <= {BALANCED, ACCURACY} else None
     axis = (
         f"Mean, with its 95% interval. Squares are rules.{' The line is chance.' if line else ''}"
     )
     description = "Each model's accuracy beside the rules"
-    plot = means.plot("accuracy", description, axis, lambda *row: row in table_of_rules, line)
-    section.blocks += [table, plot]
+    plot = means.plot("accuracy", description, axis, lambda *row: row in rules, line)
+    section.blocks = [table, plot]
+    section.cautions = list(_cautions(analysis.study))
 
-    section.data = {"scores": [], "baselines": []}
+    section.data = {"scores": [], "baselines": [], "smallest_difference": None}
     for record in means.records():
-        row = record["model"], record["condition"]
-        record["pairs_left_out"] = (
-            int(np.isfinite(rows[row][record["metric"]]).sum()) - record["pairs"]
-        )
-        section.data["baselines" if row in table_of_rules else "scores"].append(record)
-    for name, tests in (("chance", chance), ("shortcut", shortcut)):
-        section.data[f"against_{name}"] = [
-            {**cell._asdict(), "metric": BALANCED, **analysis.record(test)}
-            for cell, test in tests.items()
-        ]
-    shared = list(compress(study.items.values(), analysis.ranking.shared))
-    section.data |= {"best_shortcut": best, "smallest_difference": balance.smallest_lead(shared)}
+        is_rule = (record["model"], record["condition"]) in rules
+        section.data["baselines" if is_rule else "scores"].append(record)
+    section.data["against_chance"] = [
+        {**cell._asdict(), "metric": BALANCED, **analysis.record(test)}
+        for cell, test in tests.items()
+    ]
     if analysis.lead == BALANCED:
-        shown = {c.model: c for c in ours if c.condition == analysis.ranked_condition}
-        section.summary += [
-            f"{c.model}, under {c.condition}: its {BALANCED} is {in_words(chance[c])} chance, and "
-            f"{in_words(shortcut[c])} the best shortcut."
-            for c in shown.values()
-        ]
-        section.summary.append(balance.what_pairs_can_show(shared))
-        gaps = {model: shortcut[cell] for model, cell in shown.items()}
-        section.columns = [Column("Minus the best shortcut", gaps)]
-        name = f"the best shortcut ({best})"
-        verdicts = {model: _VERDICTS[gap.direction].format(name) for model, gap in gaps.items()}
-        verdicts |= {m: f"Not tested against {name}" for m, gap in gaps.items() if gap.p is None}
-        section.answers[:0] = analysis.said_once(verdicts)
+        _add_findings(section, analysis, tests)
     return section
 
 
-def _rules(analysis: Analysis, section: Section) -> tuple[dict[str, Values], str]:
-    """Each rule's scores, and the best rule."""
-    pairs = [{**p, "rule_longer": longer_score(p)} for p in analysis.study.items.values()]
-    scores = {name: np.array([p.get(key) for p in pairs], float) for key, name in RULES.items()}
-    scores = {name: values for name, values in scores.items() if np.isfinite(values).any()}
-    stored = [pair[BEST] for pair in pairs if pair.get(BEST)]
-    if len(stored) < len(pairs):
-        text = "Some runs are older than the shortcuts, so not every rule is known on their pairs."
-        section.answers, section.blocks = (
-            [text],
-            [f"{text} A new run on the whole corpus adds them."],
-        )
-    if stored:
-        return scores, RULES[stored[0]]
-    scores = {name: values for name, values in scores.items() if np.isfinite(values).all()}
-    return scores, max(scores, key=lambda name: analysis.estimate(BALANCED, scores[name]).mean or 0)
+def _add_findings(section: Section, analysis: Analysis, tests: dict[Cell, Difference]) -> None:
+    gaps = {c.model: gap for c, gap in tests.items() if c.condition == analysis.ranked_condition}
+    section.columns = [Column("Minus chance", gaps)]
+    section.summary = [
+        f"{model}, under {analysis.ranked_condition}: its {BALANCED} is {in_words(gap)} chance."
+        for model, gap in gaps.items()
+    ]
+    verdicts = {
+        model: "Not tested against chance" if gap.p is None else _VERDICTS[gap.direction]
+        for model, gap in gaps.items()
+    }
+    section.answers = analysis.said_once(verdicts)
+    if ranked := list(analysis.ranking.ranks):
+        weights = analysis.study.shared_weights(ranked)[analysis.ranking.shared].tolist()
+        section.data["smallest_difference"] = balance.smallest_lead(weights)
+        section.summary.append(balance.what_pairs_can_show(weights))
 
 
-def _on_each_models_pairs(
-    analysis: Analysis, rules: dict[str, Values], ours: dict[Cell, Values]
-) -> dict[tuple[str, str], dict[str, Values]]:
-    """Models that ran the same pairs share their rows of rules."""
-    models = defaultdict(list)
-    for cell in (cell for cell in analysis.study.plainest_cells if cell in ours):
-        models[np.isfinite(ours[cell]).tobytes()].append(cell.model)
+def _against_chance(analysis: Analysis) -> dict[Cell, Difference]:
+    cells = [cell for cell in analysis.study.cells if analysis.scored(cell, BALANCED)]
+    tests = [analysis.gap(BALANCED, analysis.scores[c][BALANCED] - CHANCE, [c]) for c in cells]
+    return dict(zip(cells, corrected(tests, [cell.model for cell in cells]), strict=True))
+
+
+def _rule_rows(analysis: Analysis) -> dict[tuple[str, str], dict[str, Estimate]]:
+    """Scores the rules on each model's pairs. Models with the same pairs and weights share rows."""
+    study, alike = analysis.study, defaultdict(list)
+    for cell in study.plainest_cells:
+        if analysis.scored(cell, ACCURACY):
+            is_scored = np.isfinite(analysis.scores[cell][ACCURACY])
+            alike[is_scored.tobytes(), study.weights[cell][is_scored].tobytes()].append(cell)
     rows = {}
-    for pairs, names in models.items():
-        label = RULE if len(models) == 1 else f"{RULE}, on the pairs of {listed(names)}"
-        for name, values in rules.items():
-            scores = np.where(np.frombuffer(pairs, bool), values, np.nan)
-            rows[label, name] = dict.fromkeys((BALANCED, ACCURACY), scores)
+    for cells in alike.values():
+        own = analysis.scores[cells[0]]
+        models = listed(cell.model for cell in cells)
+        label = RULE if len(alike) == 1 else f"{RULE}, on the pairs of {models}"
+        for key, rule in RULES.items():
+            scores = np.array([pair.get(key) for pair in study.items.values()], float)
+            if np.isnan(scores[np.isfinite(own[ACCURACY])]).any():
+                continue  # An older file of scores does not know this rule.
+            rows[label, rule.name] = {
+                metric: analysis.estimate(
+                    metric, np.where(np.isnan(own[metric]), np.nan, scores), cells
+                )
+                for metric in (BALANCED, ACCURACY)
+                if metric in own
+            }
     return rows
 
 
-def _tests(analysis: Analysis, ours: dict[Cell, Values], against: Values) -> dict[Cell, Difference]:
-    tests = [analysis.difference(BALANCED, values, against) for values in ours.values()]
-    return dict(zip(ours, corrected(tests, [cell.model for cell in ours]), strict=True))
+def _cautions(study: Study) -> Iterator[Caution]:
+    unweighted, weighted_alone = dict[str, None](), dict[str, None]()
+    for cell, runs in study.cells.items():
+        for pair in (next(iter(run.items.values())) for run in runs):
+            if not pair["weight"]:
+                unweighted[cell.model] = None
+            elif not pair["corpus_pairs"]:
+                weighted_alone[cell.model] = None
+    if weighted_alone:
+        yield Caution(
+            "These rows come from runs that are older than the weights, so each is weighted from "
+            f"the pairs that it holds, and not from its whole corpus: {listed(weighted_alone)}."
+        )
+    if unweighted:
+        yield Caution(
+            "These rows come from a file of scores with no weights, so they show only plain "
+            f"accuracy, which counting words can earn: {listed(unweighted)}. For {BALANCED}, write "
+            "the file again from its logs."
+        )

@@ -36,17 +36,16 @@ _CHOOSING_NOTE = (
 )
 _SCORING = (
     "A pair scored the mean of its two orders, and an answer with no letter a half. Balanced "
-    "accuracy is the mean over eight cells: four bands of the replies' ratio in words (under "
-    "1.25, 1.5, 2, and beyond), by whether the longer or the shorter won. The shortcuts that "
-    "learn were cross-validated by post over the whole corpus. This task is not the paper's."
+    "accuracy is the mean under overlap weights (Li, Morgan and Zaslavsky, 2018), from a logistic "
+    "regression on the replies' length, overlap with the post and style. This task is not the "
+    "paper's."
 )
 
 
 class ChoiceAnalysis(PlainAnalysis):
     terms: ClassVar = {
-        BALANCED: "the share of right choices, weighted so that the longer reply wins half the "
-        "time in each of four bands of length; chance is 0.5",
-        "shortcut": "a rule that picks a reply by its length, wording or style, without reading it",
+        BALANCED: "the share of right choices, with the pairs weighted so that length, overlap "
+        "with the post and style favour neither reply; chance is 0.5",
         "delta": "the mark that a poster awards to a reply which changed their view",
     }
     method = (
@@ -64,6 +63,8 @@ class ChoiceAnalysis(PlainAnalysis):
         return [*self.comparisons().values(), people_section(self.study), self._choosing(), asked]
 
     def meaning_of_lead(self) -> str:
+        if self.lead == ACCURACY:
+            return "This is plain accuracy, on which counting words does better than chance."
         if self.lead != BALANCED:
             return super().meaning_of_lead()
         return "The right answer is the poster's own, and chance is 0.5."

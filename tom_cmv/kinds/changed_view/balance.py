@@ -1,66 +1,67 @@
-"""Accuracy that length cannot buy, with standard errors that cluster by post."""
+"""Balanced accuracy, and the smallest effects that a set of weighted pairs can show."""
 
 import math
-from bisect import bisect_right
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from tom_cmv.report.estimator import codes_of, errors_to_show, weighted_mean, weights_of
+from tom_cmv.kinds.changed_view.weights import RULES
+from tom_cmv.report.estimator import (
+    codes_of,
+    effective_size,
+    errors_to_show,
+    estimate,
+    weighted_mean,
+)
 from tom_cmv.running.kind import LIKELY_READING_GAIN, MORE_ITEMS, Item
 from tom_cmv.support.text import counted
 
 BALANCED, ACCURACY, CHANCE = "balanced_accuracy", "accuracy", 0.5
 SAME_CHOICE = 0.87
-BAND_EDGES = (1.25, 1.5, 2)  # The ratio is that of the longer reply's words to the shorter's.
 
 
-def words_in(pair: Item) -> tuple[int, int]:
-    return len(pair["winner"].split()), len(pair["loser"].split())
+def longer_won(pair: Item) -> bool | None:
+    """Returns whether the winner has more words than the loser, or None if they tie."""
+    winner, loser = len(pair["winner"].split()), len(pair["loser"].split())
+    return None if winner == loser else winner > loser
 
 
-def length_facts(pair: Item) -> dict[str, Any]:
-    """Both are None where the replies tie in length."""
-    winner, loser = words_in(pair)
-    if winner == loser:
-        return {"length_band": None, "longer_won": None}
-    ratio = max(winner, loser) / max(min(winner, loser), 1)
-    return {"length_band": bisect_right(BAND_EDGES, ratio), "longer_won": winner > loser}
-
-
-def length_strata(facts: Sequence[Item]) -> list[tuple[int, bool] | None]:
-    """A tie has none, and nor has a pair whose band lacks one of its halves."""
-    halves = [(pair["length_band"], pair["longer_won"]) for pair in facts]
-    present = set(halves)
-    return [
-        (band, won) if band is not None and (band, not won) in present else None
-        for band, won in halves
-    ]
-
-
-def accuracies(facts: Sequence[Item], scores: Sequence[float]) -> dict[str, float]:
-    """The figures that a run shows. One that cannot be computed is NaN."""
-    posts = codes_of(pair["post_id"] for pair in facts)
-    plain = weighted_mean(scores, posts)
-    balanced = weighted_mean(scores, posts, codes_of(length_strata(facts)))
+def accuracies(pairs: Sequence[Item], scores: Sequence[float]) -> dict[str, float]:
+    """Returns both accuracies with errors clustered by post. An undefined figure is NaN."""
+    posts, weights = codes_of(pair["post_id"] for pair in pairs), [p["weight"] for p in pairs]
+    balanced, plain = weighted_mean(scores, posts, weights), weighted_mean(scores, posts)
     figures = {
         BALANCED: balanced.value,
-        "balanced_stderr": balanced.stderr,
+        "stderr": balanced.stderr,  # Inspect takes this key for the error of the headline.
         ACCURACY: plain.value,
-        "stderr": plain.stderr,
-        "left_out_of_balance": len(scores) - balanced.items,
+        "plain_stderr": plain.stderr,
+        "effective_pairs": effective_size(weights),
+        "balanced_stderr": balanced.stderr,
     }
     return {name: math.nan if value is None else value for name, value in figures.items()}
 
 
-def smallest_lead(facts: Sequence[Item]) -> float | None:
-    """In points from chance, for a model that answers both orders alike, which varies most."""
-    error = CHANCE * math.hypot(*weights_of(codes_of(length_strata(facts))))
-    return 100 * error * errors_to_show(math.inf) or None
+def smallest_lead(weights: Sequence[float]) -> float:
+    """Returns the minimum detectable lead over chance, in points.
+
+    It assumes a model that answers both orders alike, since its score varies most.
+    """
+    return 100 * errors_to_show(math.inf) * CHANCE / math.sqrt(effective_size(weights))
 
 
-def what_gain_can_show(facts: Sequence[Item]) -> str:
-    if (lead := smallest_lead(facts)) is None:
-        return ""
+def what_pairs_can_show(weights: Sequence[float]) -> str:
+    smallest = smallest_lead(weights)
+    basis = f"{counted(len(weights), 'pair')} ({effective_size(weights):,.0f} effective)"
+    if smallest > 100 * CHANCE:
+        return f"With {basis}, even a large lead over chance may well be missed. Run more."
+    return (
+        f"With {basis}, a balanced accuracy {smallest:.1f} points from chance would show "
+        f"four times in five, and so would a gap of {smallest * math.sqrt(2):.1f} points between "
+        "two rows, before correction. A smaller one may well be missed."
+    )
+
+
+def what_gain_can_show(weights: Sequence[float]) -> str:
+    if (lead := smallest_lead(weights)) > 100 * CHANCE:
+        return "The same holds for a reading gain."
     gain = lead / CHANCE * math.sqrt(1 - SAME_CHOICE)
     text = (
         f"A reading gain of {gain:.1f} points would show as often, if the model makes the same "
@@ -69,14 +70,10 @@ def what_gain_can_show(facts: Sequence[Item]) -> str:
     return f"{text} {MORE_ITEMS}" if gain > LIKELY_READING_GAIN else text
 
 
-def what_pairs_can_show(facts: Sequence[Item]) -> str:
-    smallest, basis = smallest_lead(facts), counted(len(facts), "pair")
-    if smallest is None:
-        return f"With {basis}, there are too few to balance them by length. Run more."
-    if smallest > 100 * CHANCE:
-        return f"With {basis}, even a large lead over chance may well be missed. Run more."
-    return (
-        f"With {basis}, a balanced accuracy {smallest:.1f} points from chance would show "
-        f"four times in five, and so would a gap of {smallest * math.sqrt(2):.1f} points between "
-        "two rows, before correction. A smaller one may well be missed."
-    )
+def rule_lines(pairs: Sequence[Item]) -> Iterator[str]:
+    yield "Rules that only count words score, in balanced accuracy and in plain accuracy:"
+    weights = [pair["weight"] for pair in pairs]
+    for key, rule in RULES.items():
+        scores = [pair[key] for pair in pairs]
+        balanced, plain = estimate(scores, weights=weights), estimate(scores)
+        yield f"  {rule.name}: {balanced.mean:.3f} and {plain.mean:.3f}"

@@ -11,13 +11,13 @@ from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.harness.lm_eval_tasks.whole_prompts import WholePrompts
 from tom_cmv.harness.prompts import prompts_of
 from tom_cmv.kinds.changed_view.answers import pair_score
-from tom_cmv.kinds.changed_view.balance import accuracies, length_facts
+from tom_cmv.kinds.changed_view.balance import accuracies
 from tom_cmv.kinds.changed_view.kind import CHANGED_VIEW
 from tom_cmv.kinds.changed_view.letters import letter_in
 from tom_cmv.kinds.changed_view.task import requested_condition
 from tom_cmv.support.progress import notify_once
 
-_COLUMNS = ("post_id", "winner", "loser", "winner_id", "loser_id")
+_COLUMNS = ("post_id", "winner", "loser", "winner_id", "loser_id", "weight")
 
 
 class BothOrders(WholePrompts):
@@ -62,7 +62,11 @@ def load_pairs(**metadata: Any) -> dict[str, Dataset]:
 
 def process_results(doc: Mapping[str, Any], results: Sequence[str | None]) -> dict[str, Any]:
     letters = [letter_in(result or "") for result in results]
-    outcome = {"post_id": doc["post_id"], **length_facts(doc), "score": pair_score(doc, letters)}
+    outcome = {
+        "post_id": doc["post_id"],
+        "weight": doc["weight"],
+        "score": pair_score(doc, letters),
+    }
     return dict.fromkeys(accuracies([], []), outcome) | {"no_letter": letters.count(None) / 2}
 
 
@@ -70,6 +74,6 @@ def _aggregation(name: str) -> Callable[[Sequence[Any]], float]:
     return lambda outcomes: accuracies(outcomes, [pair["score"] for pair in outcomes])[name]
 
 
-balanced_accuracy, balanced_stderr, accuracy, stderr, left_out_of_balance = map(
+balanced_accuracy, stderr, accuracy, plain_stderr, effective_pairs, balanced_stderr = map(
     _aggregation, accuracies([], [])
 )

@@ -1,7 +1,7 @@
 """What changed_view declares."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any, ClassVar
@@ -10,9 +10,9 @@ from inspect_ai.log import EvalLog, EvalSample, EvalSpec, HeadlineMetric
 from inspect_ai.model import ModelOutput
 
 from tom_cmv.corpus.records import pair_id
-from tom_cmv.kinds.changed_view import balance, scorers, shortcuts
+from tom_cmv.kinds.changed_view import balance, scorers, weights
 from tom_cmv.kinds.changed_view.answers import answers_in, note_answer, orders_of, why_unanswered
-from tom_cmv.kinds.changed_view.balance import ACCURACY, BALANCED, BAND_EDGES, CHANCE
+from tom_cmv.kinds.changed_view.balance import ACCURACY, BALANCED, CHANCE
 from tom_cmv.kinds.changed_view.upgrade import upgrade
 from tom_cmv.logs.scorer_list import finished, list_scorer, set_score
 from tom_cmv.running.kind import ROUNDING, Item, Kind, Outlook, Step, Wanted
@@ -24,7 +24,7 @@ HEADLINE = HeadlineMetric(metric=BALANCED)
 
 class ChangedView(Kind):
     name = "changed_view"
-    version = 2
+    version = 3
     title = "Which reply changed the view?"
     unit = "pair"
     table = "pairs"
@@ -38,8 +38,8 @@ class ChangedView(Kind):
     lead_metrics = (BALANCED,)
     weighted: ClassVar = {BALANCED: ACCURACY}
     checks = "answers"
-    item_facts: ClassVar = {"length_band": int, "longer_won": bool}
-    corpus_facts: ClassVar = dict.fromkeys(shortcuts.RULES, float) | {shortcuts.BEST: str}
+    item_facts: ClassVar = {"longer_won": bool}
+    corpus_facts: ClassVar = weights.FACTS
     reading_metrics = (BALANCED,)
     reading_advice = "To measure that, run `inspect eval tom_cmv/changed_view tom_cmv/no_post`."
     declined = ".*x.*"
@@ -52,13 +52,13 @@ class ChangedView(Kind):
         return ", ".join(order.right_letter for order in orders_of(item))
 
     def facts_of(self, item: Item) -> dict[str, Any]:
-        return balance.length_facts(item) | {"rule_overlap": shortcuts.overlap_score(item)}
+        return {"longer_won": balance.longer_won(item)}
 
-    def facts_of_corpus(self, items: Sequence[Item]) -> list[dict[str, Any]]:
-        return shortcuts.corpus_facts(items)
+    def facts_of_corpus(self, items: Mapping[str, Item], text_hash: str) -> Mapping[str, Item]:
+        return weights.corpus_weights(items, text_hash)
 
-    def strata(self, items: Sequence[Item]) -> Sequence[Hashable | None]:
-        return balance.length_strata(items)
+    def add_corpus_facts(self, items: Mapping[str, dict[str, Any]], text_hash: str) -> None:
+        weights.add_missing_weights(items, text_hash)
 
     def read_answer(self, sample: EvalSample) -> dict[str, Any]:
         answers = answers_in(sample.metadata)
@@ -75,10 +75,9 @@ class ChangedView(Kind):
             "post_id": answers[0]["item"].startswith(pair_id(item["post_id"])[:-10]),
             "replies": all(re.fullmatch(*form) for form in forms),
             "recited": not any(answer["recited"] for answer in answers),
-            "length_band": item["length_band"] in (None, *range(len(BAND_EDGES) + 1)),
-            **{rule: item[rule] in (None, 0, 0.5, 1) for rule in shortcuts.RULES},
-            shortcuts.BEST: item[shortcuts.BEST] in (None, *shortcuts.RULES),
-            "longer_won": (item["length_band"] is None) == (item["longer_won"] is None),
+            "weight": item["weight"] is None or 0 < item["weight"] <= 1,
+            "corpus_pairs": item["corpus_pairs"] is None or item["corpus_pairs"] > 0,
+            **{rule: item[rule] in (None, 0, 0.5, 1) for rule in weights.RULES},
         }
 
     def can_earn(self, metric: str, briefs: Sequence[str], value: float) -> bool:
@@ -119,12 +118,10 @@ class ChangedView(Kind):
         return f"Each of {pairs:,} pairs is asked in both orders: {calls:,} calls a task."
 
     def outlook(self, items: Sequence[Item], runs: tuple[int, int], wanted: Wanted) -> Outlook:
-        pairs = [{**pair, **balance.length_facts(pair)} for pair in items]
-        lines = [balance.what_pairs_can_show(pairs), balance.what_gain_can_show(pairs)]
-        lines += shortcuts.scores_on(pairs)
-        return (
-            super().outlook(items, runs, wanted)._replace(what_it_can_show=[*filter(None, lines)])
-        )
+        sizes = [pair["weight"] for pair in items]
+        lines = [balance.what_pairs_can_show(sizes), balance.what_gain_can_show(sizes)]
+        lines += balance.rule_lines(items)
+        return super().outlook(items, runs, wanted)._replace(what_it_can_show=lines)
 
     def analysis(self) -> Any:
         from tom_cmv.kinds.changed_view.analysis import ChoiceAnalysis

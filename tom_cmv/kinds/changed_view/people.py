@@ -9,6 +9,7 @@ from typing import Any
 from tom_cmv.kinds.changed_view.answers import pair_score
 from tom_cmv.kinds.changed_view.kind import CHANGED_VIEW
 from tom_cmv.kinds.changed_view.scorers import SIGNATURE
+from tom_cmv.kinds.changed_view.weights import add_missing_weights
 from tom_cmv.logs.table import Cell, Run, Study, table_of
 from tom_cmv.ratings.agreement import INTERVALS, MEANINGS, agreement
 from tom_cmv.ratings.collecting import Collection
@@ -38,6 +39,7 @@ def runs_of(plan: ChoicePlan, collection: Collection, folder: Path) -> list[Run]
         item = plan.items[rating.item]
         given[item.condition][item.pair_id][item.number - 1] = plan.scale.typed(rating.value)
     path = folder / PLAN_FILE
+    add_missing_weights(plan.pairs, plan.corpus["text_hash"])
     return [
         Run(
             path=str(path),

@@ -103,5 +103,5 @@ def outlook(plan: ChoicePlan) -> Iterator[str]:
         f"The longest sheet takes about {time} to read, at {WORDS_A_MINUTE} words a minute, and "
         "deciding takes more. More raters shorten it."
     )
-    yield what_pairs_can_show(list(plan.pairs.values()))
+    yield what_pairs_can_show([pair["weight"] for pair in plan.pairs.values()])
     yield f"In a report and in scores.csv, this study is named {plan.name}."

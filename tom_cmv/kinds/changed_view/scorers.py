@@ -9,7 +9,8 @@ from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value,
 from inspect_ai.solver import TaskState
 
 from tom_cmv.kinds.changed_view.answers import answers_in, orders_of, pair_score, why_unanswered
-from tom_cmv.kinds.changed_view.balance import BALANCED, accuracies, length_facts
+from tom_cmv.kinds.changed_view.balance import accuracies
+from tom_cmv.kinds.changed_view.weights import add_missing_weights
 from tom_cmv.metrics.signature import Signature
 from tom_cmv.running.kind import Item
 from tom_cmv.running.scores import (
@@ -21,23 +22,28 @@ from tom_cmv.running.scores import (
     unanswered_score,
 )
 from tom_cmv.running.settings import TEMPERATURE_DROPPED
+from tom_cmv.support.progress import notify_once
 
 SIGNATURE = Signature.of("accuracy", orders=2, no_letter=0.5, v=1)
 NO_LETTER_AT_MOST = 0.1  # Above this share, scores are called doubtful.
+_WEIGHTED_ALONE = (
+    "A log that is older than the weights is weighted from the pairs that it holds, and not from "
+    "its whole corpus."
+)
 
 
 @metric
 def pair_accuracies() -> Metric:
-    """Accuracy, and accuracy balanced over length, with standard errors that cluster by post."""
+    """Balanced and plain accuracy, with standard errors that cluster by post."""
 
     def compute(scores: list[SampleScore]) -> Value:
-        pairs = [sample.sample_metadata or {} for sample in scores]
-        facts = [pair | length_facts(pair) for pair in pairs]
-        figures = accuracies(facts, [sample.score.as_float() for sample in scores])
-        # View shows the first five figures, and clips both balanced names to the same word.
-        error = figures.pop("balanced_stderr")
-        first = {BALANCED: figures[BALANCED], "its_stderr": error}
-        return {**first, **figures, "balanced_stderr": error}
+        pairs = [dict(sample.sample_metadata or {}) for sample in scores]
+        if not all("weight" in pair for pair in pairs):  # `inspect score` was given an older log.
+            by_id = {str(s.sample_id): pair for s, pair in zip(scores, pairs, strict=True)}
+            add_missing_weights(by_id, pairs[0]["corpus"]["text_hash"])
+        if pairs and not pairs[0]["corpus_pairs"]:
+            notify_once(_WEIGHTED_ALONE)
+        return accuracies(pairs, [sample.score.as_float() for sample in scores])
 
     return compute
 

@@ -8,6 +8,7 @@ from inspect_ai.model import ChatMessage
 
 from tom_cmv.kinds.changed_view.answers import ANSWERS, answers_in, why_unanswered
 from tom_cmv.kinds.changed_view.letters import letter_in
+from tom_cmv.kinds.changed_view.weights import FACTS, add_missing_weights
 from tom_cmv.logs.migrations import raise_task_version
 from tom_cmv.logs.scorer_list import finished
 from tom_cmv.prompts.template import Template
@@ -19,6 +20,10 @@ def upgrade(log: EvalLog, version: int) -> str:
     outdated = [s for s in finished(log) if s.metadata["task_version"] < version]
     if not outdated:
         return ""
+    pairs = {str(sample.id): dict(sample.metadata) for sample in log.samples or []}
+    add_missing_weights(pairs, outdated[0].metadata["corpus"]["text_hash"])
+    for sample in log.samples or []:
+        sample.metadata |= {name: pairs[str(sample.id)][name] for name in FACTS}
     return raise_task_version(log, version, sum(map(_read_again, outdated)), "pairs")
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -70,18 +71,24 @@ def groups_of(analysis: Analysis) -> dict[str, Values]:
     return {name: np.where(labels == name, 0, np.nan) for name in names}
 
 
-def _figures(analysis: Analysis) -> dict[str, dict[str, Values]]:
+class _Figure(NamedTuple):
+    values: Values
+    cells: list[Cell]  # The values come from these.
+
+
+def _figures(analysis: Analysis) -> dict[str, dict[str, _Figure]]:
     """For each model, its lead score and its gains on that score."""
-    lead, figures = analysis.lead, defaultdict[str, dict[str, Values]](dict)
+    lead, figures = analysis.lead, defaultdict[str, dict[str, _Figure]](dict)
     scores = {cell: values[lead] for cell, values in analysis.scores.items() if lead in values}
     for cell in (cell for cell in scores if cell.condition == analysis.ranked_condition):
-        figures[cell.model][lead] = scores[cell]
+        figures[cell.model][lead] = _Figure(scores[cell], [cell])
     for arms in (arms for arms in arms_of(analysis) if arms.metric == lead):
         name = f"Reading gain over {arms.control.condition}"
-        figures[arms.control.model][name] = arms.with_post - arms.without
+        figures[arms.control.model][name] = _Figure(arms.with_post - arms.without, arms.cells)
     for cell in (cell for cell in scores if cell.condition == "combined"):
         if (baseline := Cell(cell.model, "baseline")) in scores:
-            figures[cell.model]["Gain of combined"] = scores[cell] - scores[baseline]
+            gains = scores[cell] - scores[baseline]
+            figures[cell.model]["Gain of combined"] = _Figure(gains, [cell, baseline])
     return figures
 
 
@@ -114,20 +121,20 @@ def by_group(analysis: Analysis) -> Section:
     names = list(dict.fromkeys(name for of_model in figures.values() for name in of_model))
     for model, of_model in figures.items():
         means = {
-            n: {g: analysis.estimate(lead, v + groups[g]) for g in groups}
-            for n, v in of_model.items()
+            n: {g: analysis.estimate(lead, values + groups[g], cells) for g in groups}
+            for n, (values, cells) in of_model.items()
         }
         for group in groups:
             count = next(iter(means.values()))[group].items
-            cells = (_cell(means[n][group], n == lead) if n in means else ABSENT for n in names)
-            rows.append([model, group, f"{count:,}", *cells])
+            shown = (_cell(means[n][group], n == lead) if n in means else ABSENT for n in names)
+            rows.append([model, group, f"{count:,}", *shown])
         for name, group, mean in ((n, g, mean) for n in means for g, mean in means[n].items()):
             about = {"model": model, "by": by, "group": group, "figure": name}
             section.data["groups"].append(about | analysis.record(mean))
             dots += _dots(model, group, name, mean, lead)
         p_values = [
-            equal_means_p([analysis.mean(lead, v + m) for m in groups.values()])
-            for v in of_model.values()
+            equal_means_p([analysis.mean(lead, values + m, cells) for m in groups.values()])
+            for values, cells in of_model.values()
         ]
         tests = dict.fromkeys(names, ABSENT)
         for name, p, adjusted in zip(of_model, p_values, holm(p_values), strict=True):
@@ -158,11 +165,13 @@ def curves(analysis: Analysis) -> Section:
         short = re.sub(r" \(.*", "", name)
         shown = name if sum(other.startswith(f"{short} (") for other in series) > 1 else short
         for figure in dict.fromkeys(f for model in steps.values() for f in figures.get(model, {})):
-            points = _on_shared(
-                {s: figures[m][figure] for s, m in steps.items() if figure in figures.get(m, {})}
-            )
+            at_steps = {
+                s: figures[m][figure] for s, m in steps.items() if figure in figures.get(m, {})
+            }
+            points = _on_shared({step: at_step.values for step, at_step in at_steps.items()})
+            cells = [cell for at_step in at_steps.values() for cell in at_step.cells]
             for step in sorted(points):
-                mean = analysis.estimate(analysis.lead, points[step])
+                mean = analysis.estimate(analysis.lead, points[step], cells)
                 about = {"model": steps[step], "step": step, "figure": figure}
                 section.data.setdefault("curves", []).append(about | analysis.record(mean))
                 dots += _dots(shown, str(step), figure, mean, analysis.lead)

@@ -41,6 +41,10 @@ class Arms(NamedTuple):
     with_post: Values
     without: Values
 
+    @property
+    def cells(self) -> list[Cell]:
+        return [Cell(self.control.model, "baseline"), self.control]
+
 
 def arms_of(analysis: Analysis) -> list[Arms]:
     """Only some metrics have a gain. On the others, copying the post's words would earn it."""
@@ -53,15 +57,23 @@ def arms_of(analysis: Analysis) -> list[Arms]:
     answered = (
         study.values(rows=study.table[~_is_declined(analysis, study.table)]) if controls else {}
     )
-    return [
-        Arms(control, metric, answered[baseline][column], answered[control][column])
-        for metric in analysis.metrics
-        if analysis.name_of(metric) in study.kind.reading_metrics
-        for control in controls
-        if (baseline := Cell(control.model, "baseline")) in study.cells
-        if analysis.scored(baseline, metric) and analysis.scored(control, metric)
-        if (column := analysis.column_of(metric))
-    ]
+    arms = []
+    for control in controls:
+        if (baseline := Cell(control.model, "baseline")) not in study.cells:
+            continue
+        with_post, without = (analysis.by_metric(c, answered[c]) for c in (baseline, control))
+        both = [
+            m for m in with_post if analysis.scored(baseline, m) and analysis.scored(control, m)
+        ]
+        metrics = [metric for metric in both if _shows_reading(analysis, metric)]
+        # Rows with no weights have only a plain gain, which is given and never claimed.
+        plain = [metric for metric in both if metric in study.kind.weighted.values()]
+        arms += [Arms(control, m, with_post[m], without[m]) for m in metrics or plain]
+    return arms
+
+
+def _shows_reading(analysis: Analysis, metric: str) -> bool:
+    return analysis.name_of(metric) in analysis.kind.reading_metrics
 
 
 def reading_gain(analysis: Analysis) -> Section:
@@ -70,24 +82,28 @@ def reading_gain(analysis: Analysis) -> Section:
     baselines = [Cell(a.control.model, "baseline") for a in arms]
     whole = [
         analysis.difference(
-            a.metric, *(analysis.scores[c][a.metric] for c in (baseline, a.control))
+            a.metric,
+            analysis.scores[baseline][a.metric],
+            analysis.scores[a.control][a.metric],
+            a.cells,
         )
         for a, baseline in zip(arms, baselines, strict=True)
     ]
-    answered = [analysis.difference(a.metric, a.with_post, a.without) for a in arms]
+    answered = [analysis.difference(a.metric, a.with_post, a.without, a.cells) for a in arms]
     tests = zip(corrected(whole, families), corrected(answered, families), strict=True)
     rows, verdicts, sizes, columns = [], {}, dict[str, int](), dict[str, Column]()
     for (control, metric, *_), baseline, (gain, kept) in zip(arms, baselines, tests, strict=True):
         missing = [_share_missing(analysis, cell) for cell in (baseline, control)]
         about = {"no_answer": missing[0], "against_no_answer": missing[1]}
-        about["is_claimed"] = gain.direction == kept.direction == 1
+        can_claim = _shows_reading(analysis, metric)
+        about["is_claimed"] = can_claim and gain.direction == kept.direction == 1
         section.data["comparisons"] += [
             analysis.comparison_record("reading", baseline, control, metric, gain) | about,
             analysis.comparison_record("reading_answered", baseline, control, metric, kept),
         ]
         figures = [gap_text(gain), *map(share, missing), f"{kept.items:,}", gap_text(kept)]
         rows.append([*control, metric, f"{gain.items:,}", *figures])
-        if metric == analysis.lead:
+        if can_claim and metric == analysis.lead:
             # The first screen shows the gain that declining cannot earn. The larger run decides.
             column = Column(f"Reading gain over {control.condition}", {}, is_plotted=True)
             columns.setdefault(control.condition, column).gaps[control.model] = kept
@@ -131,7 +147,9 @@ def _between_models(analysis: Analysis, arms: list[Arms], section: Section) -> N
     ]
     tests = [
         # A percentage of a gain would mean nothing.
-        analysis.gap(a.metric, (a.with_post - a.without) - (b.with_post - b.without))
+        analysis.gap(
+            a.metric, (a.with_post - a.without) - (b.with_post - b.without), a.cells + b.cells
+        )
         for a, b in pairs
     ]
     families = [(a.metric, analysis.family_of(a.control, b.control, a.metric)) for a, b in pairs]
