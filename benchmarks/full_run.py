@@ -21,10 +21,9 @@ import click
 from inspect_ai.log import read_eval_log
 
 from made_up import PAPER_POSTS, completion, make_corpus
-from tom_cmv.kinds.five_replies.kind import FIVE_REPLIES
-from tom_cmv.logs.files import find_logs
-from tom_cmv.logs.reading import runs_in
 from tom_cmv.prompts.conditions import PAPER_CONDITIONS
+from tom_cmv.results.files import find_logs
+from tom_cmv.results.reading import runs_in
 
 CONNECTIONS = 50
 TIMEOUT_SECONDS = 20
@@ -141,7 +140,7 @@ def scores(logs: Path) -> dict[tuple[str, str, str], float]:
     return {
         (run["condition"], row["item"], row["metric"]): row["value"]
         for path in finished
-        for run in runs_in(path, {FIVE_REPLIES.name: FIVE_REPLIES})
+        for run in runs_in(path)
         for row in run["rows"]
         if not math.isnan(row.get("value", math.nan))
     }

@@ -16,14 +16,14 @@ from inspect_ai.model import ChatMessage, ModelOutput, ModelUsage, get_model
 
 from made_up import PAPER_POSTS, completion, make_corpus
 from measuring import measured
-from tom_cmv.kinds.five_replies.analysis import POSTS_ENCODED
-from tom_cmv.kinds.five_replies.completion import AnsweredSample
-from tom_cmv.kinds.five_replies.scorers import as_score
-from tom_cmv.kinds.five_replies.stand_ins import cut
+from tom_cmv.five_replies.completion import AnsweredSample
+from tom_cmv.five_replies.scoring import as_score
 from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.scoring import MetricResult
 from tom_cmv.prompts.conditions import PAPER_CONDITIONS
 from tom_cmv.prompts.shuffle import seeded_order
+from tom_cmv.report.five_replies.analysis import POSTS_ENCODED
+from tom_cmv.report.five_replies.stand_ins import cut
 
 SHORT = 10  # In words.
 METRICS = ("rouge_l", "bertscore", "moverscore")

@@ -13,8 +13,10 @@ import click
 import numpy as np
 
 from tom_cmv.corpus.locate import open_corpus
-from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
-from tom_cmv.kinds.five_replies.stand_ins import (
+from tom_cmv.five_replies.case_scoring import CaseScorer
+from tom_cmv.metrics.definitions.bertscore import BertScore
+from tom_cmv.report.blocks import Table
+from tom_cmv.report.five_replies.stand_ins import (
     Posts,
     StandIn,
     claim,
@@ -23,11 +25,9 @@ from tom_cmv.kinds.five_replies.stand_ins import (
     scores_by_row,
     stand_ins,
 )
-from tom_cmv.metrics.definitions.bertscore import BertScore
-from tom_cmv.report.blocks import Table
-from tom_cmv.report.estimator import estimate
 from tom_cmv.report.text_formats import markdown_table
 from tom_cmv.states.phrases import STOP_WORDS
+from tom_cmv.statistics import estimate
 from tom_cmv.support.progress import ProgressDisplay
 
 METRICS = ("rouge_l", "bertscore", "moverscore")

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import click
 
-from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
-from tom_cmv.kinds.five_replies.catalogue import GRADED
-from tom_cmv.kinds.five_replies.judge.base import Grader
+from tom_cmv.calls.many_calls import load_model
+from tom_cmv.five_replies.case_scoring import CaseScorer
+from tom_cmv.five_replies.catalogue import GRADED
+from tom_cmv.five_replies.judge.base import Grader
 from tom_cmv.metrics.catalogue import METRICS, metric_names
 from tom_cmv.report.text_formats import markdown_table
-from tom_cmv.running.many_calls import load_model
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import ProgressDisplay
 from validity_argkp import ArgKP, SamePointPrompt

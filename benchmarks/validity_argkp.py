@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from scipy import stats
 
-from tom_cmv.kinds.five_replies.catalogue import GRADED
-from tom_cmv.kinds.five_replies.completion import Discussion, PostText
+from tom_cmv.five_replies.catalogue import GRADED
+from tom_cmv.five_replies.completion import Discussion, PostText
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.ratings.resampling import grouped, share_of
 from tom_cmv.report.blocks import Table
-from tom_cmv.report.estimator import estimate
+from tom_cmv.statistics import estimate
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 from validity_shared import (

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scipy import stats
 
-from tom_cmv.kinds.five_replies.completion import Discussion, PostText
+from tom_cmv.five_replies.completion import Discussion, PostText
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.ratings.resampling import grouped, rank_correlation
 from tom_cmv.report.blocks import Table

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
-from tom_cmv.kinds.five_replies.completion import Discussion
+from tom_cmv.five_replies.case_scoring import CaseScorer
+from tom_cmv.five_replies.completion import Discussion
 from tom_cmv.prompts.shuffle import seeded_order
-from tom_cmv.report.estimator import Interval
+from tom_cmv.statistics import Interval
 from tom_cmv.support.errors import TomCmvError, first_line
 from tom_cmv.support.progress import Reporter
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from tom_cmv.corpus.locate import open_corpus
-from tom_cmv.kinds.changed_view.weights import RULES, STANDARD_FILE, fit_weights
+from tom_cmv.pair_choice.weights import RULES, STANDARD_FILE, fit_weights
 
 
 @click.command(help=__doc__)

@@ -2,7 +2,7 @@
 
 from inspect_ai.scorer import Scorer, mean, scorer, stderr
 
-from tom_cmv.kinds.five_replies.scorers import metric_scorer
+from tom_cmv.five_replies.scoring import metric_scorer
 
 
 @scorer(metrics=[mean(), stderr()])

@@ -2,7 +2,7 @@
 
 from inspect_ai.solver import Solver, solver
 
-from tom_cmv.kinds.five_replies.task import condition_solver
+from tom_cmv.five_replies.solvers import condition_solver
 
 
 @solver

@@ -6,39 +6,64 @@
 Options, each given as `-T name=value`:
     dataset   a folder, a Hub id, tan2016, tan2016-train or sample; by default yours, or tan2016
     template  your own prompt file, with {title}, {body}, {mental_states}, {reply_a} and {reply_b}
+    label, step   the name of the row in a report, and the number of a checkpoint
 """
 
 from inspect_ai import Task, task
 
-from tom_cmv.kinds.changed_view.task import choice_task
-from tom_cmv.prompts.custom import ConditionRequest
+from tom_cmv.pair_choice.task import changed_view_task
 
 
 @task
-def changed_view_baseline(dataset: str | None = None, template: str | None = None) -> Task:
+def changed_view_baseline(
+    dataset: str | None = None,
+    template: str | None = None,
+    label: str | None = None,
+    step: float | None = None,
+) -> Task:
     """The prompt names no mental state."""
-    return choice_task(ConditionRequest("baseline"), dataset, template)
+    return changed_view_task("baseline", dataset, template, label, step)
 
 
 @task
-def changed_view_sentiment(dataset: str | None = None, template: str | None = None) -> Task:
+def changed_view_sentiment(
+    dataset: str | None = None,
+    template: str | None = None,
+    label: str | None = None,
+    step: float | None = None,
+) -> Task:
     """The prompt names the poster's sentiment."""
-    return choice_task(ConditionRequest("sentiment"), dataset, template)
+    return changed_view_task("sentiment", dataset, template, label, step)
 
 
 @task
-def changed_view_emotion(dataset: str | None = None, template: str | None = None) -> Task:
+def changed_view_emotion(
+    dataset: str | None = None,
+    template: str | None = None,
+    label: str | None = None,
+    step: float | None = None,
+) -> Task:
     """The prompt names the poster's emotion."""
-    return choice_task(ConditionRequest("emotion"), dataset, template)
+    return changed_view_task("emotion", dataset, template, label, step)
 
 
 @task
-def changed_view_intent(dataset: str | None = None, template: str | None = None) -> Task:
+def changed_view_intent(
+    dataset: str | None = None,
+    template: str | None = None,
+    label: str | None = None,
+    step: float | None = None,
+) -> Task:
     """The prompt names the poster's intent."""
-    return choice_task(ConditionRequest("intent"), dataset, template)
+    return changed_view_task("intent", dataset, template, label, step)
 
 
 @task
-def changed_view_combined(dataset: str | None = None, template: str | None = None) -> Task:
+def changed_view_combined(
+    dataset: str | None = None,
+    template: str | None = None,
+    label: str | None = None,
+    step: float | None = None,
+) -> Task:
     """The prompt names the poster's sentiment, emotion and intent."""
-    return choice_task(ConditionRequest("combined"), dataset, template)
+    return changed_view_task("combined", dataset, template, label, step)

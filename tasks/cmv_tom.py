@@ -8,6 +8,7 @@ Options, each given as `-T name=value`:
     metrics   names with commas between; by default rouge_l,bleurt,bertscore,moverscore
               same_point, the one that judges the arguments, needs --model-role grader=MODEL
     template  your own prompt file, with {title}, {body} and {mental_states}
+    label, step   the name of the row in a report, and the number of a checkpoint
     device, fast   where and in what precision to score; see docs/performance.md
     bleurt_checkpoint, bertscore_f1_model, bertscore_f1_layer   see docs/metrics.md
 """
@@ -16,7 +17,7 @@ from typing import Any
 
 from inspect_ai import Task, task
 
-from tom_cmv.kinds.five_replies.task import cmv_task
+from tom_cmv.five_replies.task import five_replies_task
 
 
 @task
@@ -27,7 +28,7 @@ def baseline(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming no mental state."""
-    return cmv_task("baseline", dataset, metrics, template, options)
+    return five_replies_task("baseline", dataset, metrics, template, options)
 
 
 @task
@@ -38,7 +39,7 @@ def sentiment(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming the poster's sentiment."""
-    return cmv_task("sentiment", dataset, metrics, template, options)
+    return five_replies_task("sentiment", dataset, metrics, template, options)
 
 
 @task
@@ -49,7 +50,7 @@ def emotion(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming the poster's emotion."""
-    return cmv_task("emotion", dataset, metrics, template, options)
+    return five_replies_task("emotion", dataset, metrics, template, options)
 
 
 @task
@@ -60,7 +61,7 @@ def intent(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming the poster's intent."""
-    return cmv_task("intent", dataset, metrics, template, options)
+    return five_replies_task("intent", dataset, metrics, template, options)
 
 
 @task
@@ -71,4 +72,4 @@ def combined(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming the poster's sentiment, emotion and intent."""
-    return cmv_task("combined", dataset, metrics, template, options)
+    return five_replies_task("combined", dataset, metrics, template, options)

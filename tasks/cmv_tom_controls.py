@@ -10,7 +10,7 @@ from typing import Any
 
 from inspect_ai import Task, task
 
-from tom_cmv.kinds.five_replies.task import cmv_task
+from tom_cmv.five_replies.task import five_replies_task
 
 
 @task
@@ -21,7 +21,7 @@ def placebo(
     **options: Any,
 ) -> Task:
     """Five replies a post, from the combined prompt with another post's mental states."""
-    return cmv_task("placebo", dataset, metrics, template, options)
+    return five_replies_task("placebo", dataset, metrics, template, options)
 
 
 @task
@@ -32,7 +32,7 @@ def keywords(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming the post's key phrases and no mental state."""
-    return cmv_task("keywords", dataset, metrics, template, options)
+    return five_replies_task("keywords", dataset, metrics, template, options)
 
 
 @task
@@ -43,7 +43,7 @@ def self_inferred(
     **options: Any,
 ) -> Task:
     """Five replies a post, after the model states the poster's mental states itself."""
-    return cmv_task("self_inferred", dataset, metrics, template, options)
+    return five_replies_task("self_inferred", dataset, metrics, template, options)
 
 
 @task
@@ -54,4 +54,4 @@ def title_only(
     **options: Any,
 ) -> Task:
     """Five replies a post, from its title alone: the control for the reading gain."""
-    return cmv_task("title_only", dataset, metrics, template, options)
+    return five_replies_task("title_only", dataset, metrics, template, options)

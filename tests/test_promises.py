@@ -48,8 +48,8 @@ FUNCTIONS = {
     **dict.fromkeys(CONDITIONS.split(), "dataset metrics template options"),
     **dict.fromkeys(["described", "summary"], "states dataset metrics template options"),
     "custom": "name block states dataset metrics template options",
-    "no_post": "dataset template",
-    "changed_view": "condition dataset template name block states",
+    "no_post": "dataset template label step",
+    "changed_view": "condition dataset template name block states label step",
 }
 SCORERS = "rouge_l rouge_lsum bleurt bertscore bertscore_f1 moverscore"
 METRIC_OPTIONS = "bleurt_checkpoint bertscore_f1_model bertscore_f1_layer device fast"
@@ -160,7 +160,7 @@ def test_a_file_from_a_newer_version_says_to_upgrade(stored):
     for path in (stored / "corpus" / "manifest.json", stored / "ratings" / "plan.json"):
         path.write_text(json.dumps(json.loads(path.read_bytes()) | {"format_version": 99}))
     log = read_eval_log(str(stored / "combined.eval"))
-    log.eval.metadata["format_version"] = 99
+    log.samples[0].metadata["format_version"] = 99
     write_eval_log(log)
     assert "Upgrade tom-cmv" in refused("corpus", stored / "corpus")
     assert "Upgrade tom-cmv" in refused("ratings", "collect", stored / "ratings")

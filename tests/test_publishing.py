@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.corpus.delta_threads import won_thread
 from tests.corpus.services import FakeArchive
-from tests.kinds.five_replies.judge.scripted import by_first_word
+from tests.five_replies.judge.scripted import by_first_word
 from tests.mirror import checksums, serving, stand_ins
 from tests.runs import GOOD
 from tests.support import ROOT, chat_completion, loopback

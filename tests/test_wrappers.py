@@ -6,7 +6,8 @@ import yaml
 
 import tom_cmv
 from tests.support import ROOT
-from tom_cmv.kinds.five_replies.catalogue import EVERY_METRIC
+from tom_cmv.five_replies.catalogue import EVERY_METRIC
+from tom_cmv.five_replies.scorers import SCORERS
 from tom_cmv.metrics.catalogue import METRICS, NEED_A_GRADER, OPTIONS
 from tom_cmv.prompts.conditions import CONDITIONS, CONTROLS, PAPER_CONDITIONS
 
@@ -39,7 +40,7 @@ def test_every_condition_has_its_wrappers():
         present["tom_cmv/__init__.py"] = name in tom_cmv.__all__
         if name in PAPER_CONDITIONS:
             pair_file = "tasks/cmv_changed_view.py"
-            present[pair_file] = f'ConditionRequest("{name}")' in text_of(pair_file)
+            present[pair_file] = f'changed_view_task("{name}"' in text_of(pair_file)
             present[f"{LM_EVAL}/{name}.yaml"] = f"condition: {name}" in text_of(
                 f"{LM_EVAL}/{name}.yaml"
             )
@@ -56,6 +57,8 @@ def test_every_metric_has_its_wrappers():
         scorer = wrapper(f"scorers/{name}.py", name)
         if not scorer or tuple(a.arg for a in scorer.args.args) != OPTIONS.get(name, ()):
             missing.append(f"{name}, with its options, in scorers/{name}.py")
+        if name not in SCORERS:
+            missing.append(f"{name} in tom_cmv/five_replies/scorers.py")
         if name not in (*METRICS, *NEED_A_GRADER):
             missing.append(f"{name} in NEED_A_GRADER, in tom_cmv/metrics/catalogue.py")
         if name in METRICS and f"metric: {name}," not in text_of(f"{LM_EVAL}/_shared_yaml"):

@@ -4,10 +4,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tom_cmv.kinds.five_replies.parsing.parser import parse_replies
-from tom_cmv.metrics.scoring import score
-
 if TYPE_CHECKING:
+    from tom_cmv.five_replies.parsing.parser import parse_replies
+    from tom_cmv.metrics.scoring import score
     from tom_cmv.tasks import (
         baseline,
         changed_view,
@@ -45,6 +44,10 @@ __all__ = [
     "summary",
     "title_only",
 ]
+_MODULES = {
+    "parse_replies": "tom_cmv.five_replies.parsing.parser",
+    "score": "tom_cmv.metrics.scoring",
+}
 
 
 def lm_eval_path() -> str:
@@ -58,7 +61,7 @@ def evaluate_path() -> str:
 
 
 def __getattr__(name: str) -> object:
-    """The tasks load on first use, since Inspect takes a second to import."""
+    """Loads a public name on first use, since Inspect takes a second to import."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("tom_cmv.tasks"), name)
+    return getattr(import_module(_MODULES.get(name, "tom_cmv.tasks")), name)

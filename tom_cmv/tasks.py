@@ -1,12 +1,29 @@
-"""The tasks by name. Inspect imports this on each of its commands, so it loads no model code."""
+"""Inspect's entry point: the tasks, solvers and scorers by name.
+
+Inspect imports this on each of its commands, so the code that builds a task loads only with one.
+"""
 
 from typing import Any
 
 from inspect_ai import Task, task
 
-from tom_cmv.kinds.changed_view.task import choice_task, requested_condition
-from tom_cmv.kinds.five_replies.task import cmv_task
-from tom_cmv.prompts.custom import ConditionRequest
+from tom_cmv.five_replies import scorers, solvers  # noqa: F401
+
+# Importing these registers their solvers, scorers and metrics.
+from tom_cmv.pair_choice import scorers as pair_scorers  # noqa: F401
+from tom_cmv.pair_choice import solver  # noqa: F401
+
+
+def _five_replies(*arguments: Any, **files: Any) -> Task:
+    from tom_cmv.five_replies.task import five_replies_task
+
+    return five_replies_task(*arguments, **files)
+
+
+def _changed_view(*arguments: Any, **files: Any) -> Task:
+    from tom_cmv.pair_choice.task import changed_view_task
+
+    return changed_view_task(*arguments, **files)
 
 
 @task
@@ -17,7 +34,7 @@ def baseline(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming no mental state."""
-    return cmv_task("baseline", dataset, metrics, template, options)
+    return _five_replies("baseline", dataset, metrics, template, options)
 
 
 @task
@@ -28,7 +45,7 @@ def sentiment(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming the poster's sentiment."""
-    return cmv_task("sentiment", dataset, metrics, template, options)
+    return _five_replies("sentiment", dataset, metrics, template, options)
 
 
 @task
@@ -39,7 +56,7 @@ def emotion(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming the poster's emotion."""
-    return cmv_task("emotion", dataset, metrics, template, options)
+    return _five_replies("emotion", dataset, metrics, template, options)
 
 
 @task
@@ -50,7 +67,7 @@ def intent(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming the poster's intent."""
-    return cmv_task("intent", dataset, metrics, template, options)
+    return _five_replies("intent", dataset, metrics, template, options)
 
 
 @task
@@ -61,7 +78,7 @@ def combined(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming the poster's sentiment, emotion and intent."""
-    return cmv_task("combined", dataset, metrics, template, options)
+    return _five_replies("combined", dataset, metrics, template, options)
 
 
 @task
@@ -72,7 +89,7 @@ def placebo(
     **options: Any,
 ) -> Task:
     """Five replies a post, from the combined prompt with another post's mental states."""
-    return cmv_task("placebo", dataset, metrics, template, options)
+    return _five_replies("placebo", dataset, metrics, template, options)
 
 
 @task
@@ -83,7 +100,7 @@ def keywords(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt naming the post's key phrases and no mental state."""
-    return cmv_task("keywords", dataset, metrics, template, options)
+    return _five_replies("keywords", dataset, metrics, template, options)
 
 
 @task
@@ -94,7 +111,7 @@ def self_inferred(
     **options: Any,
 ) -> Task:
     """Five replies a post, after the model states the poster's mental states itself."""
-    return cmv_task("self_inferred", dataset, metrics, template, options)
+    return _five_replies("self_inferred", dataset, metrics, template, options)
 
 
 @task
@@ -105,7 +122,7 @@ def title_only(
     **options: Any,
 ) -> Task:
     """Five replies a post, from its title alone: the control for the reading gain."""
-    return cmv_task("title_only", dataset, metrics, template, options)
+    return _five_replies("title_only", dataset, metrics, template, options)
 
 
 @task
@@ -117,9 +134,7 @@ def described(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt with the states that `tom-cmv states` wrote."""
-    return cmv_task(
-        ConditionRequest("described", states=states), dataset, metrics, template, options
-    )
+    return _five_replies("described", dataset, metrics, template, options, states=states)
 
 
 @task
@@ -131,7 +146,7 @@ def summary(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt with a summary of the post: the control for described."""
-    return cmv_task(ConditionRequest("summary", states=states), dataset, metrics, template, options)
+    return _five_replies("summary", dataset, metrics, template, options, states=states)
 
 
 @task
@@ -145,8 +160,8 @@ def custom(
     **options: Any,
 ) -> Task:
     """Five replies a post, from a prompt with your own block, filled from your own states."""
-    return cmv_task(
-        ConditionRequest.custom(name, block, states), dataset, metrics, template, options
+    return _five_replies(
+        "custom", dataset, metrics, template, options, name=name, block=block, states=states
     )
 
 
@@ -158,12 +173,20 @@ def changed_view(
     name: str | None = None,
     block: str | None = None,
     states: str | None = None,
+    label: str | None = None,
+    step: float | None = None,
 ) -> Task:
     """Which of two real replies changed the poster's view?"""
-    return choice_task(requested_condition(condition, name, block, states), dataset, template)
+    files = {"name": name, "block": block, "states": states}
+    return _changed_view(condition, dataset, template, label, step, **files)
 
 
 @task
-def no_post(dataset: str | None = None, template: str | None = None) -> Task:
+def no_post(
+    dataset: str | None = None,
+    template: str | None = None,
+    label: str | None = None,
+    step: float | None = None,
+) -> Task:
     """changed_view with the post withheld. Beside changed_view, it gives the reading gain."""
-    return choice_task(ConditionRequest("no_post"), dataset, template)
+    return _changed_view("no_post", dataset, template, label, step)

@@ -10,7 +10,7 @@ import pytest
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
 from transformers import AutoTokenizer
 
-from tests.kinds.five_replies.judge.scripted import by_first_word
+from tests.five_replies.judge.scripted import by_first_word
 from tests.made_up import make_corpus, pair, post
 from tests.support import (
     REDDIT_DATA,
@@ -22,7 +22,7 @@ from tests.support import (
     run,
     succeed,
 )
-from tom_cmv.kinds.five_replies.outlook import SPREADS
+from tom_cmv.harness.outlook import SPREADS
 
 SAMPLE = ("estimate", "--dataset", "sample")
 

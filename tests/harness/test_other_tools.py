@@ -11,8 +11,8 @@ from lm_eval.tasks import TaskManager
 import tom_cmv
 from tests.runs import CONDITIONS, evaluate, output, results
 from tests.support import REPLIES, loopback, numbered, succeed
-from tom_cmv.kinds.five_replies.kind import FIVE_REPLIES
-from tom_cmv.running.settings import TEMPERATURE
+from tom_cmv.calls.settings import TEMPERATURE
+from tom_cmv.five_replies.kind import FIVE_REPLIES
 
 
 def completion(prompt):

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import pytest
 
 from tests import made_up
-from tests.kinds.changed_view.scripted import PAIRS, ask, knowing, longer
+from tests.calls.provider import provider
+from tests.changed_view.scripted import PAIRS, ask, knowing, longer
 from tests.ratings.study import read_csv
 from tests.reports import report
-from tests.running.provider import provider
 from tests.support import refused, succeed
 
 MODEL = "openai-api/reader/model"
@@ -74,12 +74,12 @@ def test_a_refused_post_is_named_and_spent_credit_stops_it(corpus, tmp_path, mon
     def refusing(key, answer):
         return 403 if key == "p003" else answer
 
-    with reader(monkeypatch, refusing, fault=lambda _: len(paid) >= 15 and 400) as paid:
+    with reader(monkeypatch, refusing, fault=lambda _: 400) as paid:
         assert "Not like that" in refused(*arguments)
     with reader(monkeypatch, refusing) as later:
-        assert "refused 1 of 11 posts: p003." in succeed(*arguments)
+        assert "no answer for 1 of 11 posts: p003." in succeed(*arguments)
     assert sum("p003" not in prompt for prompt in paid + later) == 2 * 10
-    assert f"p003: {MODEL} was stopped by the provider's refusal" in caplog.text
+    assert f"p003: {MODEL} gave no answer: Error code: 403" in caplog.text
     assert sum(all(row.values()) for row in read_csv(out)) == 10
     assert "Not like that" not in out.read_text("utf-8")
 

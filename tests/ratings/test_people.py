@@ -13,12 +13,12 @@ from openpyxl import load_workbook
 from playwright.sync_api import expect
 from sklearn.metrics import cohen_kappa_score
 
-from tests.kinds.changed_view.scripted import ask, knowing
+from tests.changed_view.scripted import ask, knowing
 from tests.made_up import make_corpus, pair
 from tests.ratings.study import Study, read_csv, write_csv
 from tests.reports import only, report
 from tests.support import ROOT, refused, succeed
-from tom_cmv.kinds.changed_view.kind import CHANGED_VIEW
+from tom_cmv.pair_choice.kind import CHANGED_VIEW
 
 POSTS = 40
 RATERS = "ann-x,bob-x,cyd-x,dee-x"

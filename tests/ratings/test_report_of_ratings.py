@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
-from tests.kinds.five_replies.judge.verdicts import GRADER, grader_server
+from tests.five_replies.judge.verdicts import GRADER, grader_server
 from tests.made_up import copying, evaluate, make_corpus, post
 from tests.ratings.study import Study, write_csv
 from tests.reports import only, report

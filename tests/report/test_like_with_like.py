@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.kinds.changed_view.scripted import answer_from_a_file, ask, many_pairs, right_on
+from tests.changed_view.scripted import answer_from_a_file, ask, many_pairs, right_on
 from tests.made_up import make_corpus
 from tests.ratings.study import read_csv
 from tests.reports import only, report
 from tests.support import refused
-from tom_cmv.report.estimator import equal_means_p, weighted_mean
-from tom_cmv.running.order import in_fixed_order
+from tom_cmv.prompts.samples import in_fixed_order
+from tom_cmv.statistics import equal_means_p, weighted_mean
 
 PAIRS = many_pairs(80)
 # These are the pairs' numbers, in the order that --limit takes them.

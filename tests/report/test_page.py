@@ -3,8 +3,8 @@
 import pytest
 
 from tests import made_up
-from tests.kinds.changed_view.scripted import PAIRS, ask, longer
-from tests.kinds.five_replies.judge.scripted import GRADER, by_first_word, grading, three_of_five
+from tests.changed_view.scripted import PAIRS, ask, longer
+from tests.five_replies.judge.scripted import GRADER, by_first_word, grading, three_of_five
 from tests.report.browser import opened, reader_of
 from tests.reports import report
 from tests.support import numbered, succeed

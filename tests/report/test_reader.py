@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests import made_up
-from tests.kinds.changed_view.scripted import PAIRS, ask, knowing, longer
+from tests.changed_view.scripted import PAIRS, ask, knowing, longer
 from tests.report.browser import opened, reader_of
 from tests.reports import report
 from tests.support import numbered, succeed

@@ -19,7 +19,7 @@ from tests.reports import only, report
 from tests.runs import evaluate as on_sample
 from tests.support import command, numbered
 from tom_cmv.corpus.locate import SAMPLE_FOLDER
-from tom_cmv.kinds.five_replies.task import SOLVERS
+from tom_cmv.five_replies.task import SOLVERS
 
 POSTS = 9
 HELPED = {"baseline": 2, "sentiment": 3, "emotion": 4, "intent": 4, "combined": 8}

@@ -5,12 +5,12 @@ import re
 import pytest
 
 from tests import made_up
-from tests.kinds.changed_view.scripted import PAIRS, ask, erratic, knowing, longer
+from tests.changed_view.scripted import PAIRS, ask, erratic, knowing, longer
 from tests.ratings.study import read_csv, write_csv
 from tests.reports import only, report
 from tests.runs import output
 from tests.support import refused
-from tom_cmv.logs.sharing import without_places
+from tom_cmv.results.sharing import without_places
 
 TEXT = r"The body of|is right|other other|WON\d|feelingp|50 51 52"
 

@@ -1,6 +1,7 @@
 """What makes a report quick must not change what it says."""
 
 import json
+import random
 
 import pytest
 from inspect_ai.log import read_eval_log, write_eval_log
@@ -8,7 +9,7 @@ from inspect_ai.log import read_eval_log, write_eval_log
 from tests.made_up import copying, evaluate, make_corpus, post
 from tests.reports import report
 from tests.support import refused, run
-from tom_cmv.logs.files import SAMPLES_AT_ONCE
+from tom_cmv.results.files import IN_PARTS_FROM_BYTES, SAMPLES_AT_ONCE
 from tom_cmv.support.cache import entries
 
 MODEL_CODE = "{'torch', 'transformers'} & set(sys.modules)"
@@ -65,6 +66,7 @@ def test_a_log_that_is_read_in_parts_loses_no_sample(corpus, tmp_path, epochs_mi
     ]
     for sample in log.samples:
         sample.scores["rouge_l"].value = sample.epoch / epochs
+    log.samples[0].metadata["ballast"] = random.Random(0).randbytes(IN_PARTS_FROM_BYTES).hex()
     # Only a log in Inspect's own format is read in parts.
     studies = []
     for name in ("long.eval", "long.json"):

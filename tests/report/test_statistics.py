@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from tom_cmv.kinds.five_replies import paper
-from tom_cmv.kinds.five_replies.matrices import against_four, each_against_the_others, one_to_one
-from tom_cmv.report.estimator import codes_of, difference, estimate, holm
+from tom_cmv.five_replies.matrices import against_four, each_against_the_others, one_to_one
+from tom_cmv.report.five_replies import paper
+from tom_cmv.statistics import codes_of, difference, estimate, holm
 
 
 def test_holm_is_stepwise_monotone_and_skips_missing_tests():

@@ -12,7 +12,8 @@ from tom_cmv.corpus.build import build_corpus
 from tom_cmv.corpus.gather import NoPostsError
 from tom_cmv.corpus.hub import check_push, push_corpus
 from tom_cmv.corpus.locate import default_corpus_folder
-from tom_cmv.corpus.request import NAMES, Request
+from tom_cmv.corpus.names import NAMES
+from tom_cmv.corpus.request import Request
 from tom_cmv.corpus.store import is_corpus
 from tom_cmv.corpus.window import Window, unix_time
 from tom_cmv.states.reader import StateReader

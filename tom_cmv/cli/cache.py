@@ -10,7 +10,7 @@ from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.corpus.store import TableName
 from tom_cmv.support.cache import KINDS, entries, size_limit, trim
 from tom_cmv.support.errors import TomCmvError
-from tom_cmv.support.paths import cache_folder, unfinished_folder
+from tom_cmv.support.paths import cache_folder
 
 
 @click.group(invoke_without_command=True)
@@ -29,13 +29,11 @@ def cache(context: click.Context) -> None:
     print_table(
         ["Kind", "Entries", "Size"], [[k, f"{len(v):,}", _size(v)] for k, v in sizes.items()]
     )
-    if kept := len(list(unfinished_folder().glob("*/*.json"))):
-        click.echo(f"{kept:,} completions of unfinished runs wait in {unfinished_folder()}.")
 
 
 @cache.command()
 def clear() -> None:
-    """Empty the cache. Models, corpora and the completions of unfinished runs stay.
+    """Empty the cache. Models and corpora stay.
 
     \b
     Example:

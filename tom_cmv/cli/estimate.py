@@ -55,9 +55,9 @@ def estimate(
     from tom_cmv.corpus.labelling import labelling_time
     from tom_cmv.corpus.locate import open_corpus
     from tom_cmv.harness.cost import money, usage_of, with_typical_states
+    from tom_cmv.harness.outlook import pairs_outlook, replies_outlook
     from tom_cmv.harness.prompts import PromptFiles, prompts_of
     from tom_cmv.prompts.samples import dataset_name, posts_of
-    from tom_cmv.running.kind import Wanted
 
     if not all(map(math.isfinite, (*(price or ()), *(grader_price or ())))):
         raise TomCmvError("A price must be two ordinary numbers, as in --price 2.5 10.")
@@ -71,10 +71,14 @@ def estimate(
         for prompt in prompts_of(corpus, kind, files.request(name), files.template, limit)
     ]
     samples = {prompt.sample.id: prompt.sample for prompt in prompts}
-    items = [{"id": key, kind.target: s.target, **(s.metadata or {})} for key, s in samples.items()]
-    wanted = Wanted(None if metrics is None else metrics.split(","), options, None)
-    outlook = kind.outlook(items, (len(names), epochs), wanted)
-    model = usage_of([(p.text, output_tokens or kind.answer_tokens) for p in prompts], epochs)
+    items = [
+        {"id": key, "references": s.target, **(s.metadata or {})} for key, s in samples.items()
+    ]
+    if kind.table == "pairs":
+        outlook = pairs_outlook(items, metrics, options)
+    else:
+        outlook = replies_outlook(items, metrics, options, len(names), epochs)
+    model = usage_of([(p.text, output_tokens or outlook.answer_tokens) for p in prompts], epochs)
     judged = [(text, grader_output_tokens or tokens) for text, tokens in outlook.grader_calls]
     grader = usage_of(judged, len(names) * epochs)
     if (grader_price or grader_output_tokens) and not grader.calls:

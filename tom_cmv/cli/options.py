@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from tom_cmv.running.kind import Kind, Kinds
+    from tom_cmv.prompts.kind import Kind
+
+TABLES = {"five_replies": "posts", "changed_view": "pairs"}
 
 Command = Callable[..., None]
 
@@ -18,20 +20,10 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-def known_kinds() -> Kinds:
-    """Ours, and any that the caller of the command has passed as its `obj`."""
-    from tom_cmv.kinds.changed_view.kind import CHANGED_VIEW
-    from tom_cmv.kinds.five_replies.kind import FIVE_REPLIES
+def _kind(context: click.Context, option: click.Parameter, name: str) -> Kind:
+    from tom_cmv.results.kinds import KINDS
 
-    others = click.get_current_context().obj or ()
-    return {kind.name: kind for kind in (FIVE_REPLIES, CHANGED_VIEW, *others)}
-
-
-def _kind(context: click.Context, option: click.Parameter, name: str | None) -> Kind | None:
-    """The kinds take a second to import, so the choices are not listed beforehand."""
-    if name is None:
-        return None
-    return known_kinds()[click.Choice(known_kinds()).convert(name, option, context)]
+    return KINDS[name]
 
 
 dataset_option = click.option(
@@ -42,7 +34,8 @@ dataset_option = click.option(
 table_option = click.option(
     "--task",
     "table",
-    callback=lambda *arguments: getattr(_kind(*arguments), "table", None),
+    type=click.Choice(TABLES),
+    callback=lambda context, option, name: TABLES.get(name),
     help="Of a named corpus, fetch and use only what five_replies or changed_view needs.",
 )
 metric_options = _together(
@@ -62,9 +55,10 @@ question_options = _together(
     click.option(
         "--task",
         "kind",
+        type=click.Choice(TABLES),
         callback=_kind,
         default="five_replies",
-        help="five_replies, which is the default, or changed_view.",
+        help="Default: five_replies.",
     ),
     prompt_options,
     click.option(

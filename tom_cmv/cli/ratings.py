@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tom_cmv.cli.options import dataset_option, known_kinds
+from tom_cmv.cli.options import dataset_option
 from tom_cmv.cli.printing import print_table
 from tom_cmv.ratings.scales import SCALES
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import ProgressDisplay, Reporter, console, printable
 
 if TYPE_CHECKING:
-    from tom_cmv.logs.table import Run
     from tom_cmv.ratings.collecting import Collection
     from tom_cmv.report.blocks import Block
+    from tom_cmv.results.table import Run
 
 REPLIES, PAIRS = "five_replies", "changed_view"
 POSTS = {REPLIES: 100, PAIRS: 300}
@@ -67,13 +67,13 @@ def plan(
         tom-cmv ratings plan logs --raters r1,r2,r3,r4 --humans --out study
         tom-cmv ratings plan --task changed_view --raters r1,r2,r3,r4 --out study
     """
-    from tom_cmv.kinds.changed_view.people_plan import draw_choices, outlook
-    from tom_cmv.logs.files import log_paths
-    from tom_cmv.logs.grouping import read_studies
     from tom_cmv.prompts.conditions import typed_names
     from tom_cmv.ratings.drawing import Wishes, draw_plan, rater_names
+    from tom_cmv.ratings.drawing_pairs import draw_choices, outlook
     from tom_cmv.ratings.folder import check_is_free, write_plan
     from tom_cmv.ratings.plan import PLAN_FILE, RETURNED, SHEETS, ChoicePlan, Plan
+    from tom_cmv.results.files import log_paths
+    from tom_cmv.results.grouping import read_studies
 
     if task == PAIRS and (logs or scale or humans):
         raise TomCmvError(f"A plan for {PAIRS} takes no logs, --scale or --humans. Leave them out.")
@@ -88,7 +88,7 @@ def plan(
         if task == PAIRS:
             drawn: Plan = draw_choices(dataset, out.resolve().name, wishes, display)
         else:
-            studies = read_studies(log_paths(logs), known_kinds(), display, need_scores=False)
+            studies = read_studies(log_paths(logs), display, need_scores=False)
             drawn = draw_plan(studies, wishes, display)
     write_plan(out, drawn)
     rows = [
@@ -141,11 +141,12 @@ def collect(folder: Path) -> None:
 
 
 def _results(collection: Collection, folder: Path) -> list[Block]:
-    from tom_cmv.kinds.changed_view import people
-    from tom_cmv.kinds.five_replies.sections.ratings import human_ratings
-    from tom_cmv.logs.grouping import read_studies
     from tom_cmv.ratings.plan import ChoicePlan
     from tom_cmv.report.analysis import Options
+    from tom_cmv.report.changed_view import people
+    from tom_cmv.report.changed_view.analysis import ChoiceAnalysis
+    from tom_cmv.report.five_replies.ratings import human_ratings
+    from tom_cmv.results.grouping import read_studies
 
     if not isinstance(drawn := collection.plan, ChoicePlan):
         section = human_ratings(collection)
@@ -154,8 +155,8 @@ def _results(collection: Collection, folder: Path) -> list[Block]:
     if not (runs := people.runs_of(drawn, collection, folder)):
         return [raters, "No pair has two answers yet, so none is scored."]
     with ProgressDisplay() as display:
-        (study,) = read_studies([], known_kinds(), display, people=runs)
-    headline = study.kind.analysis()(study, Options()).headline()
+        (study,) = read_studies([], display, people=runs)
+    headline = ChoiceAnalysis(study, Options()).headline()
     accuracy, cautions = headline.tables[0], [caution.text for caution in headline.cautions]
     section = people.people_section(study)
     return [raters, *section.blocks, accuracy, accuracy.note, *cautions, *section.answers]
@@ -177,9 +178,9 @@ def _print_blocks(blocks: Iterable[Block]) -> None:
 
 def ratings_for_report(folder: Path, reporter: Reporter) -> tuple[Collection | None, list[Run]]:
     """Ratings of replies get sections of their own, and people's choices become runs."""
-    from tom_cmv.kinds.changed_view.people import runs_of
     from tom_cmv.ratings.collecting import collect as collect_ratings
     from tom_cmv.ratings.plan import ChoicePlan
+    from tom_cmv.report.changed_view.people import runs_of
 
     collection = collect_ratings(folder)
     if not isinstance(drawn := collection.plan, ChoicePlan):

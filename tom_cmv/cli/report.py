@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tom_cmv.cli.options import known_kinds
 from tom_cmv.cli.printing import print_table
 from tom_cmv.cli.ratings import ratings_for_report
 from tom_cmv.support.errors import TomCmvError
@@ -67,14 +66,14 @@ def report(
         tom-cmv report logs their/scores.csv --against openai/gpt-4o --out report
         tom-cmv report logs --by month --row "gpt-4o=GPT-4o" --out report
     """
-    from tom_cmv.logs.files import log_paths, logs_in
-    from tom_cmv.logs.grouping import read_studies, renamed
-    from tom_cmv.logs.sharing import shared_notices
+    from tom_cmv.calls.many_calls import load_model
     from tom_cmv.report.analysis import Options
     from tom_cmv.report.chapters import analysed, chapter_of, title_of
     from tom_cmv.report.files import PAGE, prepare_folder, write_report
     from tom_cmv.report.sections.breakdowns import grouping
-    from tom_cmv.running.many_calls import load_model
+    from tom_cmv.results.files import log_paths, logs_in
+    from tom_cmv.results.grouping import read_studies, renamed
+    from tom_cmv.results.sharing import shared_notices
 
     if grader and quick:
         raise TomCmvError("--quick asks no model, and --grader asks one. Leave out either.")
@@ -87,7 +86,7 @@ def report(
     with ProgressDisplay() as display:
         rated, people = ratings_for_report(ratings, display) if ratings else (None, [])
         places = [path for path in log_paths(logs) if logs or not people or logs_in(path)]
-        studies = read_studies(places, known_kinds(), display, people=people)
+        studies = read_studies(places, display, people=people)
         options = Options(full, rated, grader, against, not no_quotes, quick, by, group_of)
         analyses = analysed(renamed(studies, rows), options, display)
         prepare_folder(out)
@@ -96,7 +95,7 @@ def report(
     with ProgressDisplay() as slow_sections:
         written = [chapter_of(analysis, analyses, slow_sections) for analysis in analyses]
     notices = shared_notices(display.notices + slow_sections.notices, places)
-    write_report(out, written, known_kinds(), notices)
+    write_report(out, written, notices)
     for chapter in written:
         _print_answer(chapter)
     click.echo(f"\nWrote {out / PAGE}, with the figures, tables and plots beside it.")

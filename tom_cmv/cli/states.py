@@ -25,14 +25,14 @@ def states(model: str, dataset: str | None, table: TableName | None, out: Path) 
         tom-cmv states --model openai/gpt-4o --out states.csv
         inspect eval tom_cmv/described tom_cmv/summary -T states=states.csv --model MODEL
     """
+    from tom_cmv.calls.states_file import write_states
     from tom_cmv.corpus.locate import open_corpus
     from tom_cmv.prompts.samples import posts_of
-    from tom_cmv.prompts.states_file import write_states
 
     posts = posts_of(open_corpus(dataset, table))
     with ProgressDisplay() as display:
         missing = write_states(posts, model, out, display)
-    if unread := [key for key, was_refused in missing.items() if not was_refused]:
+    if unread := [key for key, has_failed in missing.items() if not has_failed]:
         raise TomCmvError(
             f"{model} gave no readable answer for {len(unread):,} of {len(posts):,} posts: "
             f"{', '.join(unread)}. Run this again, or fill their rows in {out} yourself."
@@ -41,6 +41,7 @@ def states(model: str, dataset: str | None, table: TableName | None, out: Path) 
     click.echo(f"{out} has the states of {done:,} posts, model-labelled by {model}.")
     if missing:
         click.echo(
-            f"The provider refused {len(missing):,} of {len(posts):,} posts: {', '.join(missing)}. "
-            "Fill their rows yourself before you run described or summary."
+            f"The provider gave no answer for {len(missing):,} of {len(posts):,} posts: "
+            f"{', '.join(missing)}. Run this again, or fill their rows yourself, before you run "
+            "described or summary."
         )

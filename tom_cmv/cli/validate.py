@@ -25,11 +25,11 @@ def validate(metrics: str | None, grader: str | None, **options: Any) -> None:
     Example:
         tom-cmv validate --metrics rouge_l,same_point --grader openai/gpt-4o
     """
-    from tom_cmv.kinds.five_replies.case_scoring import CaseScorer
-    from tom_cmv.kinds.five_replies.catalogue import EVERY_METRIC, GRADED, chosen_metrics
-    from tom_cmv.kinds.five_replies.validation import LEAD_AT_LEAST
-    from tom_cmv.kinds.five_replies.validation import validate as validate_metric
+    from tom_cmv.five_replies.case_scoring import CaseScorer
+    from tom_cmv.five_replies.catalogue import EVERY_METRIC, GRADED, chosen_metrics
     from tom_cmv.metrics.catalogue import select_metrics
+    from tom_cmv.report.five_replies.validation import LEAD_AT_LEAST
+    from tom_cmv.report.five_replies.validation import validate as validate_metric
 
     graded = [name for name in chosen_metrics(metrics) if name in GRADED]
     graded = ["same_point"] if grader and not graded else graded

@@ -8,8 +8,9 @@ from tom_cmv.corpus.held_out import held_out_marks, post_digest
 from tom_cmv.corpus.labelling import posts_in, store_with_states
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.corpus.manifest import Manifest, this_version
+from tom_cmv.corpus.names import TEST_SET
 from tom_cmv.corpus.narrowing import narrowed
-from tom_cmv.corpus.request import TEST_SET, Request
+from tom_cmv.corpus.request import Request
 from tom_cmv.corpus.sources.archive import Archive
 from tom_cmv.corpus.sources.reddit import Reddit
 from tom_cmv.corpus.store import check_destination, write_corpus

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from tom_cmv.corpus.named import open_named
-from tom_cmv.corpus.request import NAMES, SAMPLE, TEST_SET
+from tom_cmv.corpus.names import NAMES, SAMPLE, TEST_SET
 from tom_cmv.corpus.store import (
     DATA_FILE,
     MANIFEST_FILE,

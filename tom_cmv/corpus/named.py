@@ -15,6 +15,7 @@ from tom_cmv.corpus.held_out import held_out_marks
 from tom_cmv.corpus.id_list import digest
 from tom_cmv.corpus.labelling import store_with_states
 from tom_cmv.corpus.manifest import PLACEBO_BY_TABLE, Hashes
+from tom_cmv.corpus.names import TEST_PAIRS_HASH, TEST_SET, TRAINING_SET
 from tom_cmv.corpus.narrowing import narrowed
 from tom_cmv.corpus.published import (
     PAIR_FILE,
@@ -24,7 +25,7 @@ from tom_cmv.corpus.published import (
     wrong_bytes,
 )
 from tom_cmv.corpus.records import GivenPair
-from tom_cmv.corpus.request import TEST_SET, TRAINING_SET, Request
+from tom_cmv.corpus.request import Request
 from tom_cmv.corpus.sources.tan2016 import winning_args
 from tom_cmv.corpus.store import Contents, Corpus, TableName, read_corpus
 from tom_cmv.corpus.window import Window
@@ -33,8 +34,6 @@ from tom_cmv.support.errors import TomCmvError, failing_as, first_line
 from tom_cmv.support.paths import data_folder
 from tom_cmv.support.progress import ProgressDisplay, Reporter
 from tom_cmv.support.whole_files import locked
-
-TEST_PAIRS_HASH = "60bdb97bf71b"
 
 
 def open_named(name: str, tables: Sequence[TableName], with_states: bool = False) -> Corpus:

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from tom_cmv.corpus.names import NAMES
 from tom_cmv.corpus.store import is_corpus
 from tom_cmv.corpus.window import Window, iso
 from tom_cmv.support.errors import TomCmvError
 
 PAPER_START = int(datetime(2024, 2, 1, tzinfo=UTC).timestamp())
 PAPER_POSTS = 1000
-SAMPLE, TEST_SET, TRAINING_SET = NAMES = ("sample", "tan2016", "tan2016-train")
 
 
 @dataclass(frozen=True)

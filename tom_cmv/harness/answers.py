@@ -7,6 +7,7 @@ from typing import Any
 
 from inspect_ai.model import ModelUsage, StopReason
 
+from tom_cmv.calls.finish_reasons import stop_reason_of
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import well_formed
@@ -21,17 +22,6 @@ _TEXT_FIELDS = ("completion", "response", "output", "generatedtext", "text", "co
 _WRAPPERS = ("response", "result", "body", "message", "content")
 _STOP_FIELDS = ("finishreason", "stopreason", "donereason")
 _FAILURES = ("error", "errored", "failed", "expired", "canceled", "cancelled", "abort", "aborted")
-# These are Inspect's words for why a model stopped, and the providers' words for each.
-_STOP_WORDS: dict[StopReason, str] = {
-    "stop": "stop end_turn stop_sequence eos eos_token",
-    "max_tokens": "max_tokens length max_output_tokens",
-    "model_length": "model_length model_context_window_exceeded",
-    "content_filter": "content_filter refusal safety recitation blocklist prohibited_content",
-    "tool_calls": "tool_calls tool_use function_call",
-}
-_STOP_REASONS = {
-    plain_name(word): reason for reason, words in _STOP_WORDS.items() for word in words.split()
-}
 
 Fields = dict[str, Any]
 
@@ -182,7 +172,7 @@ def _stop_reason(fields: Fields) -> StopReason | None:
     details = fields.get("incompletedetails")
     stated = [*map(fields.get, _STOP_FIELDS), isinstance(details, dict) and details.get("reason")]
     reason = next(filter(None, stated), None)
-    return _STOP_REASONS.get(plain_name(reason), "unknown") if reason else None
+    return stop_reason_of(str(reason)) if reason else None
 
 
 def _usage(stated: object) -> ModelUsage | None:

@@ -14,9 +14,11 @@ from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput
 from tom_cmv.harness.answers import Answer
 from tom_cmv.harness.matching import Answered
 from tom_cmv.harness.prompts import Prompt
-from tom_cmv.logs.files import LogPath
-from tom_cmv.logs.saving import write_whole
-from tom_cmv.running.kind import Wanted
+from tom_cmv.pair_choice.answers import keep_answers
+from tom_cmv.pair_choice.kind import CHANGED_VIEW
+from tom_cmv.results.files import LogPath
+from tom_cmv.results.rescoring.five_replies import Wanted
+from tom_cmv.results.saving import write_whole
 from tom_cmv.support.paths import make_folder
 
 
@@ -45,9 +47,10 @@ def _log(answered: Answered, wanted: Wanted, task_id: str, now: str) -> EvalLog:
         by_sample[prompt.sample.id, answer.epoch].append((prompt, answer))
     samples = [_sample(exchanges, answered.model) for exchanges in by_sample.values()]
     questions = answered.exchanges[0][0].questions
+    name = CHANGED_VIEW.name if questions.kind is CHANGED_VIEW else questions.condition.name
     spec = EvalSpec(
         created=now,
-        task=f"tom_cmv/{questions.kind.task_name(questions.condition.name)}",
+        task=f"tom_cmv/{name}",
         task_id=task_id,
         run_id=task_id,
         task_version=questions.kind.version,
@@ -74,11 +77,14 @@ def _sample(exchanges: Sequence[tuple[Prompt, Answer]], model: str) -> EvalSampl
     """A post has one exchange, and a pair has one for each order."""
     sample = exchanges[0][0].sample
     metadata, messages = dict(sample.metadata or {}), list[ChatMessage]()
+    outputs = []
     for prompt, answer in exchanges:
         output = ModelOutput.from_content(model, answer.text, answer.stop_reason or "unknown")
         output.usage = answer.usage
         messages += [ChatMessageUser(content=prompt.text), output.message]
-        prompt.questions.kind.note_imported(metadata, output)
+        outputs.append(output)
+    if prompt.questions.kind is CHANGED_VIEW:
+        keep_answers(metadata, outputs, [])
     return EvalSample(
         id=str(sample.id),
         epoch=answer.epoch,

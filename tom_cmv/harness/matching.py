@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.harness.answers import Answer
-from tom_cmv.harness.prompts import Prompt, PromptFiles, name_in_id, prompts_of
+from tom_cmv.harness.prompts import Prompt, PromptFiles, id_prefix, name_in_id, prompts_of
 from tom_cmv.prompts.conditions import OUR_NAMES
+from tom_cmv.prompts.kind import Kind
 from tom_cmv.prompts.template import has_escaped_tag
-from tom_cmv.running.kind import Kind, Kinds
+from tom_cmv.results.kinds import KINDS
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import some_of
@@ -28,11 +29,10 @@ class Answered:
 def match(
     answers: Sequence[Answer],
     files: PromptFiles,
-    kinds: Kinds,
     model: str | None,
     reporter: Reporter,
 ) -> list[Answered]:
-    asked = _asked(answers, kinds, [*OUR_NAMES, *([files.custom.name] if files.custom else [])])
+    asked = _asked(answers, [*OUR_NAMES, *([files.custom.name] if files.custom else [])])
     corpora = {kind: open_corpus(files.dataset, kind.table) for kind in dict(asked)}
     prompts = {
         (kind, name): prompts_of(corpora[kind], kind, files.request(name), files.template)
@@ -86,15 +86,15 @@ def match(
     return matched
 
 
-def _asked(answers: Sequence[Answer], kinds: Kinds, conditions: Sequence[str]) -> list[Asked]:
+def _asked(answers: Sequence[Answer], conditions: Sequence[str]) -> list[Asked]:
     """The kinds and conditions that the ids start with. Any other id is reported as unknown."""
     starts = {answer.id.rsplit("-", 2)[0] + "-" for answer in answers}
     return [
         (kind, name)
-        for kind in kinds.values()
+        for kind in KINDS.values()
         for name in conditions
         if any(
-            s.startswith(f"{kind.id_prefix}{n}-") for s in starts for n in (name, name_in_id(name))
+            s.startswith(f"{id_prefix(kind)}{n}-") for s in starts for n in (name, name_in_id(name))
         )
     ]
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from inspect_ai.dataset import Sample
 
+from tom_cmv.calls.settings import TEMPERATURE
 from tom_cmv.corpus.store import Corpus
 from tom_cmv.prompts.conditions import FROM_STATES_FILE, PAPER_CONDITIONS, typed_names
 from tom_cmv.prompts.custom import ConditionRequest
+from tom_cmv.prompts.kind import Kind
 from tom_cmv.prompts.messages import prompts_for
 from tom_cmv.prompts.samples import Questions, questions_of
-from tom_cmv.running.kind import Kind
-from tom_cmv.running.settings import TEMPERATURE
 
 _CUSTOM_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")  # Anthropic's batches take no other id.
 
@@ -58,7 +58,7 @@ class Prompt(NamedTuple):
     def full_id(self) -> str:
         """It ends in a digest of the text, so that no answer is taken for another prompt's."""
         digest = hashlib.sha256(self.text.encode()).hexdigest()[:8]
-        stem = f"{self.questions.kind.id_prefix}{self.questions.condition.name}-{self.sample.id}"
+        stem = f"{id_prefix(self.questions.kind)}{self.questions.condition.name}-{self.sample.id}"
         return f"{stem}_{self.order}-{digest}" if self.order else f"{stem}-{digest}"
 
     @property
@@ -67,8 +67,12 @@ class Prompt(NamedTuple):
         if _CUSTOM_ID.fullmatch(full_id := self.full_id):
             return full_id
         stem, _, digest = full_id.rpartition("-")
-        name = self.questions.kind.id_prefix + name_in_id(self.questions.condition.name)
+        name = id_prefix(self.questions.kind) + name_in_id(self.questions.condition.name)
         return f"{name}-{hashlib.sha256(stem.encode()).hexdigest()[:16]}-{digest}"
+
+
+def id_prefix(kind: Kind) -> str:
+    return "pair-" if kind.table == "pairs" else ""
 
 
 def name_in_id(condition: str) -> str:

@@ -15,7 +15,7 @@ MetricNames = str | Sequence[str] | None
 METRICS: dict[str, type[Metric]] = subclasses_in(definitions, Metric)
 DEFAULT_METRICS = tuple(name for name, metric in METRICS.items() if metric.is_default)
 OPTIONS = {name: metric.options for name, metric in METRICS.items()}
-NEED_A_GRADER = ("same_point", "reasoning_correctness")  # kinds/five_replies defines them.
+NEED_A_GRADER = ("same_point", "reasoning_correctness")  # five_replies/judge defines them.
 _SHARED_OPTIONS = ("device", "fast")
 
 _loading = threading.Lock()

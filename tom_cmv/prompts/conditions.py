@@ -13,6 +13,11 @@ from tom_cmv.support.errors import TomCmvError
 
 States = Mapping[str, Any]  # The keys are the corpus's state columns.
 STATES = [state.name for state in fields(MentalStates)]
+LIKELY_READING_GAIN = 3.5  # In points. One capable model gained about this much on each task.
+MORE_ITEMS = (
+    "A real gain may well be smaller. For a model that was not tuned on it, the whole of "
+    "tan2016-train is about four times the size of tan2016."
+)
 TAKE_INTO_ACCOUNT = "Take the poster's state of mind into account."
 
 
@@ -194,6 +199,13 @@ def plain_name_of(condition: str) -> str:
 
 def asks_for_states(name: str | None) -> bool:
     return name in CONDITIONS and CONDITIONS[name].asks_for_states
+
+
+def no_states(condition: str) -> TomCmvError:
+    return TomCmvError(
+        f"{condition} needs the posters' mental states, and this corpus was built without them. "
+        "Add them with `tom-cmv build CORPUS --out CORPUS`."
+    )
 
 
 def in_table_order(names: Iterable[str]) -> list[str]:

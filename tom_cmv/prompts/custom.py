@@ -48,6 +48,21 @@ class ConditionRequest:
             raise TomCmvError(f"The name {name!r} is taken. Choose another for your condition.")
         return cls(str(name), block, states)
 
+    @classmethod
+    def from_options(
+        cls,
+        condition: str | None,
+        name: str | None = None,
+        block: str | None = None,
+        states: str | None = None,
+    ) -> "ConditionRequest":
+        """Returns the condition that a task's options ask for."""
+        if name is None and block is None and condition != "custom":
+            return cls(str(condition or "baseline").strip().lower(), states=states)
+        if condition not in (None, "baseline", "custom"):  # The default takes a block too.
+            raise TomCmvError("Give either a condition, or a name and a block for one of your own.")
+        return cls.custom(name, block, states)
+
     def load(self, posts: Mapping[str, States]) -> Condition:
         """`posts` are those that will be asked about, by id."""
         if self.block is not None:

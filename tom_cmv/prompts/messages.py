@@ -5,10 +5,9 @@ from typing import Any
 
 from inspect_ai.model import ChatMessage
 
-from tom_cmv.prompts.conditions import CONDITIONS
-from tom_cmv.prompts.samples import no_states
+from tom_cmv.prompts.conditions import CONDITIONS, no_states
+from tom_cmv.prompts.kind import Kind
 from tom_cmv.prompts.template import Template
-from tom_cmv.running.kind import Kind
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import notify_once
 

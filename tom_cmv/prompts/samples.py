@@ -3,28 +3,21 @@
 A sample carries enough to be scored again without the corpus.
 """
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from inspect_ai import Task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.solver import Solver
 
 from tom_cmv.corpus.manifest import PLACEBO_BY_TABLE, Manifest
 from tom_cmv.corpus.store import Corpus, TableName
-from tom_cmv.prompts.conditions import STATES, Condition, States, digest_of_definition
+from tom_cmv.prompts.conditions import STATES, Condition, States, digest_of_definition, no_states
 from tom_cmv.prompts.custom import ConditionRequest
+from tom_cmv.prompts.kind import Kind
+from tom_cmv.prompts.metadata import BENCHMARK, versions
 from tom_cmv.prompts.shuffle import other_posts
 from tom_cmv.prompts.template import Template, load_template
-from tom_cmv.running.admission import MAX_SAMPLES
-from tom_cmv.running.hooks import watch
-from tom_cmv.running.kind import Kind
-from tom_cmv.running.metadata import log_metadata
-from tom_cmv.running.order import in_fixed_order, order_name
-from tom_cmv.running.other_solvers import resume
-from tom_cmv.running.resuming import check_eval_set
-from tom_cmv.running.settings import model_being_evaluated, task_config
 from tom_cmv.support.errors import TomCmvError
 
 _IDENTITY = ("name", "text_hash", "states_hash", "model_written")
@@ -47,31 +40,29 @@ class Questions:
     dataset: MemoryDataset
 
     @property
+    def hashes(self) -> dict[str, str]:
+        """The hashes of all that the prompts are made from."""
+        return {
+            "text_hash": self.corpus["text_hash"],
+            "states_hash": self.corpus["states_hash"],
+            "template_hash": self.template.hash,
+            "condition_digest": digest_of_definition(self.condition.definition or {}),
+        }
+
+    @property
     def metadata(self) -> dict[str, Any]:
         """What a log's header says about them."""
         definition = self.condition.definition
         return {
-            **log_metadata(self.kind.name),
+            "benchmark": BENCHMARK,
+            "kind": self.kind.name,
+            **versions(),
             "condition": self.condition.name,
             **({"condition_definition": definition} if definition else {}),
             "template_hash": self.template.hash,
-            "order": order_name(),
+            "order": "hash",
             "corpus": self.corpus,
         }
-
-    def task(self, dataset: str | None, checks: Sequence[Solver] = (), **parts: Any) -> Task:
-        """`dataset` is as typed. `checks` run before Inspect's `parts`, such as the solver."""
-        check_eval_set(self.kind.name, dataset, self.corpus["text_hash"])
-        watch(self.kind)
-        return Task(
-            dataset=self.dataset,
-            setup=[*checks, resume()],
-            config=task_config(model_being_evaluated()),
-            max_samples=MAX_SAMPLES,
-            version=self.kind.version,
-            metadata=self.metadata | parts.pop("metadata", {}),
-            **parts,
-        )
 
 
 def questions_of(
@@ -97,29 +88,28 @@ def questions_of(
         )
     summary = _summary(corpus.manifest, kind.table)
     shared = {
-        "corpus": {key: summary[key] for key in _IDENTITY},
+        **versions(),
+        "corpus": summary,
         "task_condition": condition.name,
         "task_template_hash": template.hash,
         "task_version": kind.version,
     }
     digest, samples = digest_of_definition(condition.definition or {}), []
-    facts = kind.facts_of_corpus({row.id: vars(row) for row in rows}, summary["text_hash"])
+    facts = kind.corpus_facts({row.id: vars(row) for row in rows}, summary["text_hash"])
     for row in rows:
         post_id, text = getattr(row, "post_id", row.id), f"{row.title}\n\n{row.body}"
         about = {key: value for key, value in vars(row).items() if key not in ("id", "references")}
-        about |= {**facts[row.id], **placebos.get(post_id, {}), **shared}
+        about |= {**facts.get(row.id, {}), **placebos.get(post_id, {}), **shared}
         if condition.definition:
             about |= {"block": condition.block(posts[post_id]), "condition_digest": digest}
-        samples.append(Sample(text, id=row.id, target=kind.target_of(vars(row)), metadata=about))
+        samples.append(Sample(text, id=row.id, target=kind.target(vars(row)), metadata=about))
     dataset = MemoryDataset(in_fixed_order(samples), dataset_name(corpus))
     return Questions(kind, condition, template, summary, dataset)
 
 
-def no_states(condition: str) -> TomCmvError:
-    return TomCmvError(
-        f"{condition} needs the posters' mental states, and this corpus was built without them. "
-        "Add them with `tom-cmv build CORPUS --out CORPUS`."
-    )
+def in_fixed_order(samples: Iterable[Sample]) -> list[Sample]:
+    """Shuffles the samples for --limit, in such a way that a lost post moves no other."""
+    return sorted(samples, key=lambda s: hashlib.sha256(f"order:{s.id}".encode()).digest())
 
 
 def posts_of(corpus: Corpus) -> dict[str, States]:

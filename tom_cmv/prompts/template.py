@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tom_cmv.prompts.conditions import CONDITIONS
-from tom_cmv.running.kind import Kind
+from tom_cmv.prompts.kind import Kind
 from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.paths import user_path
 from tom_cmv.support.text import text_stream

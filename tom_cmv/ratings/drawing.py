@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tom_cmv.logs.table import Cell, Study
+from tom_cmv.five_replies.criterion import CRITERION
+from tom_cmv.five_replies.kind import FIVE_REPLIES
 from tom_cmv.prompts.conditions import OUR_NAMES
 from tom_cmv.prompts.shuffle import seeded_order
-from tom_cmv.ratings.criterion import CRITERION
 from tom_cmv.ratings.dealing import RATERS_PER_REPLY, Hands, deal
 from tom_cmv.ratings.plan import (
     CODE_LENGTH,
@@ -22,6 +22,7 @@ from tom_cmv.ratings.plan import (
     Plan,
     RatedPost,
 )
+from tom_cmv.results.table import Cell, Study
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import well_formed
@@ -53,7 +54,7 @@ def rater_names(typed: str) -> list[str]:
 
 
 def draw_plan(studies: Sequence[Study], wishes: Wishes, reporter: Reporter) -> Plan:
-    studies = [study for study in studies if study.kind.is_rated]
+    studies = [study for study in studies if study.kind is FIVE_REPLIES]
     if not studies:
         raise TomCmvError("These logs have no replies to rate. Name logs of the five-replies task.")
     if len(studies) > 1:

@@ -1,1 +1,1 @@
-"""Statistics, reference rows, the paper's figures and the report."""
+"""Draws results as tables, plots and a page, with a chapter for each task."""

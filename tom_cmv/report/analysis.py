@@ -1,4 +1,4 @@
-"""A study's figures. Sections are made from an `Analysis`, and `plain` lists the usual ones."""
+"""A study's figures, from which its sections are made."""
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
@@ -12,15 +12,16 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tom_cmv.logs.sharing import shown_model
-from tom_cmv.logs.table import Cell, Study, Values
+from tom_cmv import statistics
+from tom_cmv.calls.many_calls import load_model
 from tom_cmv.prompts.conditions import WITHHOLDING, in_table_order
+from tom_cmv.prompts.kind import Item
 from tom_cmv.ratings.collecting import Collection as Ratings
-from tom_cmv.report import estimator
 from tom_cmv.report.blocks import Caution, Section, Table, counts, gap_text
-from tom_cmv.report.estimator import Difference, Estimate, codes_of, corrected
 from tom_cmv.report.means import Means, record_of
-from tom_cmv.running.kind import Item
+from tom_cmv.results.sharing import shown_model
+from tom_cmv.results.table import Cell, Study, Values
+from tom_cmv.statistics import Difference, Estimate, codes_of, corrected
 from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import some_names
 
@@ -42,6 +43,11 @@ class Options:
     by: str | None = None
     group_of: Callable[[Item], str | None] | None = None  # It gives an item's value of `by`.
 
+    @property
+    def grader_name(self) -> str | None:
+        """The grader as the signatures in a report name it."""
+        return self.grader and shown_model(str(load_model(self.grader)))
+
 
 class Ranking(NamedTuple):
     """The rows of one condition, on one metric."""
@@ -59,6 +65,14 @@ class Comparison(NamedTuple):
 
 
 class Analysis(ABC):
+    title: ClassVar[str]
+    chance: ClassVar[float | None] = None
+    lead_metrics: ClassVar[Sequence[str]]  # The first that a report has is its lead.
+    # Each of these figures is the mean of a metric under the items' weights.
+    weighted: ClassVar[Mapping[str, str]] = {}
+    reading_metrics: ClassVar[Sequence[str]]  # Only these have a reading gain.
+    reading_advice: ClassVar[str]  # This says how to get one.
+    declined: ClassVar[str]  # This matches the brief of an answer that gives none.
     terms: ClassVar[Mapping[str, str]] = {}  # Each is explained where it first appears.
     method = f"A point is 0.01 of a score. Rows are compared on the posts that they share. {TESTS}"
 
@@ -66,7 +80,7 @@ class Analysis(ABC):
         self.study, self.kind, self.options = study, study.kind, options
         weighted = [
             name
-            for name, plain in self.kind.weighted.items()
+            for name, plain in self.weighted.items()
             if plain in study.signatures and np.isfinite([*study.weights.values()]).any()
         ]
         self.metrics = [*weighted, *study.signatures]
@@ -75,7 +89,7 @@ class Analysis(ABC):
             f"Means over {self.kind.unit}s, ± half of the 95% interval. Epochs are averaged within "
             f"a {self.kind.unit}."
         )
-        self._clusters = codes_of(item[self.kind.cluster] for item in study.items.values())
+        self._clusters = codes_of(item["post_id"] for item in study.items.values())
         self.ranking_of = cache(self._ranking_of)
 
     @abstractmethod
@@ -84,7 +98,7 @@ class Analysis(ABC):
 
     @abstractmethod
     def sections(self, reporter: Reporter) -> list[Section]:
-        """Those that follow the headline. `report.sections` has the ones that any kind can use."""
+        """The sections that follow the headline."""
 
     @property
     def ratings(self) -> Ratings | None:
@@ -122,7 +136,7 @@ class Analysis(ABC):
         """Returns a cell's values under each metric. A weighted one needs the items' weights."""
         values = {}
         for metric in (metric for metric in self.metrics if self.column_of(metric) in columns):
-            if metric not in self.kind.weighted:
+            if metric not in self.weighted:
                 values[metric] = columns[metric]
             elif (has_weight := np.isfinite(self.study.weights[cell])).any():
                 values[metric] = np.where(has_weight, columns[self.column_of(metric)], np.nan)
@@ -133,7 +147,7 @@ class Analysis(ABC):
         return int(np.isfinite(self.scores.get(cell, {}).get(metric, [])).sum())
 
     def column_of(self, metric: str) -> str:
-        return self.kind.weighted.get(metric, metric)
+        return self.weighted.get(metric, metric)
 
     def name_of(self, metric: str) -> str:
         """Without its grader."""
@@ -157,12 +171,12 @@ class Analysis(ABC):
         best = self.lead_among(set().union(*have))
         shared = [m for m in self.metrics if all(m in metrics for metrics in have)]
         is_graded = self.study.signatures[self.column_of(best)].grader
-        is_needed = is_graded or best in self.kind.weighted
+        is_needed = is_graded or best in self.weighted
         return best if is_needed or not shared else self.lead_among(shared)
 
     def lead_among(self, metrics: Collection[str]) -> str:
         def preference(metric: str) -> int:
-            return [*self.kind.lead_metrics, self.name_of(metric)].index(self.name_of(metric))
+            return [*self.lead_metrics, self.name_of(metric)].index(self.name_of(metric))
 
         return min((metric for metric in self.metrics if metric in metrics), key=preference)
 
@@ -209,23 +223,23 @@ class Analysis(ABC):
         ]
         return [" ".join(sentences)] if sentences else []
 
-    def mean(self, metric: str, values: Values, cells: Iterable[Cell] = ()) -> estimator.Mean:
+    def mean(self, metric: str, values: Values, cells: Iterable[Cell] = ()) -> statistics.Mean:
         """`cells` are those that the values come from. They decide a weighted metric's weights."""
-        return estimator.weighted_mean(values, self._clusters, self._weights(metric, cells))
+        return statistics.weighted_mean(values, self._clusters, self._weights(metric, cells))
 
     def estimate(self, metric: str, values: Values, cells: Iterable[Cell] = ()) -> Estimate:
-        mean = estimator.estimate(values, self._clusters, self._weights(metric, cells))
+        mean = statistics.estimate(values, self._clusters, self._weights(metric, cells))
         return replace(mean, posts=self._posts_in(values))
 
     def gap(self, metric: str, gaps: Values, cells: Iterable[Cell] = ()) -> Difference:
-        gap = estimator.difference(gaps, 0, self._clusters, self._weights(metric, cells))
+        gap = statistics.difference(gaps, 0, self._clusters, self._weights(metric, cells))
         return replace(gap, posts=self._posts_in(gaps))
 
     def difference(
         self, metric: str, values: Values, against: Values, cells: Iterable[Cell] = ()
     ) -> Difference:
         gap = self.gap(metric, values - against, cells)
-        if gap.points is None or self.kind.chance is not None:
+        if gap.points is None or self.chance is not None:
             return gap
         base = float(against[np.isfinite(values - against)].mean())
         # A percentage of a score that is not above 0 means nothing.
@@ -259,7 +273,7 @@ class Analysis(ABC):
         return "between", *[c.model for c in (cell, against) if c in apart][:1]
 
     def _weights(self, metric: str, cells: Iterable[Cell]) -> Values | None:
-        return self.study.shared_weights(cells) if metric in self.kind.weighted else None
+        return self.study.shared_weights(cells) if metric in self.weighted else None
 
     def means(
         self, rows: Mapping[Any, Mapping[str, Values]], metrics: Sequence[str] | None = None

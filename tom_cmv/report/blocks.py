@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tom_cmv.report.estimator import Difference, Estimate
+from tom_cmv.statistics import Difference, Estimate
 
 ABSENT = "–"
 

@@ -1,21 +1,30 @@
 """Puts a report together from its sections."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from tom_cmv.logs.sharing import shown_model
-from tom_cmv.logs.table import Cell, Study
+from tom_cmv.five_replies.kind import FIVE_REPLIES
+from tom_cmv.pair_choice.kind import CHANGED_VIEW
 from tom_cmv.prompts.conditions import MEANINGS
+from tom_cmv.prompts.kind import Kind
 from tom_cmv.report.analysis import Analysis, Options
 from tom_cmv.report.blocks import Block, Caution, Section, Table, Terms
+from tom_cmv.report.changed_view.analysis import ChoiceAnalysis
+from tom_cmv.report.five_replies.analysis import ReplyAnalysis
 from tom_cmv.report.sections.breakdowns import groups_of
 from tom_cmv.report.sections.methods import HASH_SHOWN
 from tom_cmv.report.sections.overview import cautions, overview, without_text
 from tom_cmv.report.sections.reader import reader
+from tom_cmv.results.table import Cell, Study
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import counted, listed
+
+_ANALYSES: dict[Kind, Callable[[Study, Options], Analysis]] = {
+    FIVE_REPLIES: ReplyAnalysis,
+    CHANGED_VIEW: ChoiceAnalysis,
+}
 
 
 class Chapter(NamedTuple):
@@ -41,14 +50,14 @@ class Chapter(NamedTuple):
 
 def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> list[Analysis]:
     """It checks that the options fit the logs, and the logs each other."""
-    analyses: list[Analysis] = [study.kind.analysis()(study, options) for study in studies]
+    analyses = [_ANALYSES[study.kind](study, options) for study in studies]
     if options.ratings and not any(analysis.ratings for analysis in analyses):
         raise TomCmvError(
             "The ratings are of replies from another corpus or template than these logs. Name the "
             "logs that the plan was made from."
         )
     graders = {s.grader for study in studies for s in study.signatures.values()}
-    if options.grader and shown_model(options.grader) not in graders:
+    if options.grader and options.grader_name not in graders:
         reporter.notice(
             f"No log has same_point from {options.grader}, so --grader adds nothing. First run "
             f"`tom-cmv score LOGS --grader {options.grader}`."
@@ -102,7 +111,7 @@ def title_of(analysis: Analysis, analyses: Sequence[Analysis]) -> str:
     ]
     label = " (model-written)" if study.corpus["model_written"] else ""
     size = counted(len(study.items), study.kind.unit)
-    return f"{study.kind.title} Corpus: {study.corpus['name']}{label}, {listed([size, *apart])}"
+    return f"{analysis.title} Corpus: {study.corpus['name']}{label}, {listed([size, *apart])}"
 
 
 def _identity(study: Study) -> dict[str, str]:

@@ -8,13 +8,13 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
-from tom_cmv.logs.score_writing import FILE_NAME, score_file
 from tom_cmv.report.blocks import Plot
+from tom_cmv.report.changed_view.analysis import ChoiceAnalysis
 from tom_cmv.report.chapters import Chapter
 from tom_cmv.report.page import page
 from tom_cmv.report.plots import drawn
 from tom_cmv.report.text_formats import LATEX_NEEDS, as_csv, latex, markdown
-from tom_cmv.running.kind import Kinds
+from tom_cmv.results.score_writing import FILE_NAME, score_file
 from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.paths import make_folder
 from tom_cmv.support.text import well_formed
@@ -44,15 +44,13 @@ def prepare_folder(folder: Path) -> None:
         pass
 
 
-def write_report(
-    folder: Path, chapters: Sequence[Chapter], kinds: Kinds, notices: Sequence[str]
-) -> None:
+def write_report(folder: Path, chapters: Sequence[Chapter], notices: Sequence[str]) -> None:
     studies = [_data(chapter) for chapter in chapters]
     scores, comparisons, tables, pictures = [], [], dict[str, str](), {}
     names: Counter[str] = Counter()
     files: dict[str, str | bytes] = {}
     for number, (chapter, study) in enumerate(zip(chapters, studies, strict=True), 1):
-        scores += [{"study": number, **row} for row in _score_rows(study, chapter)]
+        scores += [{"study": number, **row} for row in _score_rows(study)]
         comparisons += [{"study": number, **_flat(row)} for row in study["comparisons"]]
         name = re.sub("[^a-z0-9]+", "-", f"{study['kind']} {study['corpus']['name']}".lower())[:60]
         names[name] += 1
@@ -65,7 +63,7 @@ def write_report(
     texts: tuple[str | bytes, ...] = (
         as_csv(scores),
         as_csv(comparisons),
-        score_file((run for chapter in chapters for run in chapter.study.runs), kinds),
+        score_file(run for chapter in chapters for run in chapter.study.runs),
         markdown(chapters),
         "\n".join([LATEX_NEEDS, *tables.values()]),
     )
@@ -132,8 +130,7 @@ def _with_full_names(value: Any, names: Mapping[str, str]) -> Any:
     return {key: _with_full_names(entry, names) for key, entry in value.items()} | named
 
 
-def _score_rows(study: dict[str, Any], chapter: Chapter) -> Iterator[dict[str, Any]]:
-    kind = chapter.study.kind
+def _score_rows(study: dict[str, Any]) -> Iterator[dict[str, Any]]:
     checks = {(row["model"], row["condition"]): row for row in study["completions"]}
     views = {
         view: {
@@ -152,7 +149,9 @@ def _score_rows(study: dict[str, Any], chapter: Chapter) -> Iterator[dict[str, A
             "corpus": study["corpus"]["name"],
             **{key: study["corpus"][key] for key in ("model_written", "text_hash", "states_hash")},
             "template_hash": study["template_hash"],
-            "signature": study["signatures"][kind.weighted.get(score["metric"], score["metric"])],
+            "signature": study["signatures"][
+                ChoiceAnalysis.weighted.get(score["metric"], score["metric"])
+            ],
             "kind": study["kind"],
         }
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from tom_cmv.report.blocks import Dot, Plot, Table, counts, with_margin
-from tom_cmv.report.estimator import Difference, Estimate
+from tom_cmv.statistics import Difference, Estimate
 
 LABELS = ("Model", "Condition")
 

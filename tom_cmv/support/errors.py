@@ -36,8 +36,7 @@ def failing_as(problem: str, fix: str, *kinds: type[Exception]) -> Iterator[None
 
 
 def root_cause(error: BaseException) -> BaseException:
-    """Inspect wraps a provider's error in others, which say nothing of what went wrong."""
+    """Returns the first error of a chain. Those that wrap it often say nothing of its cause."""
     if isinstance(error, BaseExceptionGroup):
         return root_cause(error.exceptions[0])
-    says_nothing = str(error).startswith(("\n", "RetryError[")) or not str(error)
-    return root_cause(error.__cause__) if error.__cause__ and says_nothing else error
+    return root_cause(error.__cause__) if error.__cause__ else error

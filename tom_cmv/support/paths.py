@@ -37,11 +37,6 @@ def cache_folder() -> Path:
     return home / "cache" if home else platformdirs.user_cache_path("tom-cmv", appauthor=False)
 
 
-def unfinished_folder() -> Path:
-    """Not in the cache, since what it holds was paid for."""
-    return data_folder() / "unfinished"
-
-
 def _chosen_home() -> Path | None:
     home = os.environ.get("TOM_CMV_HOME")
     return _LAUNCH_FOLDER / Path(home).expanduser() if home else None

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import hashlib
 import io
 import re
 from collections.abc import Iterable, Sequence
@@ -57,6 +58,11 @@ def well_formed(text: str) -> str:
     if text.isascii():
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def digest_text(text: str) -> str:
+    """Returns a short digest, to show in place of a text that may be secret."""
+    return f"digest {hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}"
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

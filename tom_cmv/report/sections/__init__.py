@@ -1,1 +1,1 @@
-"""The sections that any kind of task can have."""
+"""The sections that both tasks have."""

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from tom_cmv.logs.table import Cell, Study
+from tom_cmv.calls.outcome import causes_text
 from tom_cmv.report.blocks import ABSENT, Section, Table, share
-from tom_cmv.running.outcome import causes_text
+from tom_cmv.results.table import Cell, Study
 from tom_cmv.support.text import some_names
 
 _TOKENS = {"input_tokens": "Tokens in", "output_tokens": "Tokens out"}

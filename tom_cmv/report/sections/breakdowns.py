@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tom_cmv.calls.settings import settings_text
 from tom_cmv.corpus.window import iso
-from tom_cmv.logs.table import Cell, Values
+from tom_cmv.prompts.kind import Item
 from tom_cmv.prompts.state_table import read_state_table
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import ABSENT, Dot, Plot, Section, Table, p_value, with_margin
-from tom_cmv.report.estimator import ALPHA, Estimate, equal_means_p, holm
 from tom_cmv.report.sections.reading_gain import arms_of
-from tom_cmv.running.kind import Item
-from tom_cmv.running.settings import settings_text
+from tom_cmv.results.table import Cell, Values
+from tom_cmv.statistics import ALPHA, Estimate, equal_means_p, holm
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.text import in_natural_order
 from tom_cmv.tabular.table_rows import plain_name

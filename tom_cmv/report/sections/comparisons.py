@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from tom_cmv.logs.table import Study
 from tom_cmv.prompts.conditions import CONDITIONS, CONTROLS, Contrast, plain_name_of
 from tom_cmv.report.analysis import Analysis, Comparison
 from tom_cmv.report.blocks import Column, Dot, Plot, Section, Table, in_words, share
-from tom_cmv.report.estimator import ALPHA, Difference
+from tom_cmv.results.table import Study
+from tom_cmv.statistics import ALPHA, Difference
 from tom_cmv.support.text import listed
 
 _LABELS = ("sentiment", "title_emotion", "body_emotion", "intent")
@@ -24,7 +24,7 @@ def gains(analysis: Analysis) -> Section:
     data = {"comparisons": analysis.records("baseline", comparisons), "findings": []}
     section = Section("Do the mental states help?", [], data)
     if comparisons:
-        title = f"Gain over baseline, in points{'' if analysis.kind.chance else ' and percent'}"
+        title = f"Gain over baseline, in points{'' if analysis.chance else ' and percent'}"
         rows = [(c.cell, c) for c in comparisons]
         table = analysis.comparison_table(title, ["Model", "Condition"], rows, with_percent=True)
         section.blocks = [_plot(analysis, comparisons), table]

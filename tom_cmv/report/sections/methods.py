@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 from typing import Any
 
+from tom_cmv.calls.settings import settings_text
 from tom_cmv.corpus.window import iso
-from tom_cmv.logs.table import Study
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Quotable, Section, Table, counts
-from tom_cmv.running.settings import settings_text
+from tom_cmv.results.table import Study
 from tom_cmv.support.text import counted, listed
 
 HASH_SHOWN = 12

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tom_cmv.logs.table import Cell
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import ABSENT, Caution, Column, Dot, Plot, Section, Table, with_margin
-from tom_cmv.report.estimator import Difference, Estimate
+from tom_cmv.results.kinds import metrics_of
+from tom_cmv.results.table import Cell
+from tom_cmv.statistics import Difference, Estimate
 from tom_cmv.support.text import counted, listed, some_names
 
 FEW_POSTS = 30
@@ -41,8 +42,8 @@ def overview(analysis: Analysis, sections: Sequence[Section]) -> Section:
     table = Table(title, header, rows, _NOTE.format(units.lower()), labels=1, name="ranking")
     plotted = list(dict.fromkeys(dot.column for dot in dots))
     chance = (
-        analysis.kind.chance
-        if analysis.name_of(lead) in (*analysis.kind.metrics, *analysis.kind.weighted)
+        analysis.chance
+        if analysis.name_of(lead) in (*metrics_of(analysis.kind), *analysis.weighted)
         else None
     )
     lines = {name: chance if name == lead else 0 for name in plotted}

@@ -8,13 +8,14 @@ from jinja2.utils import htmlsafe_json_dumps
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from tom_cmv.logs.table import Study, details_of
+from tom_cmv.calls.outcome import cause_text
 from tom_cmv.prompts.conditions import STATES
+from tom_cmv.prompts.kind import Item
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Reader, Section
-from tom_cmv.running.kind import Item
-from tom_cmv.running.outcome import cause_text
+from tom_cmv.results.kinds import metrics_of
+from tom_cmv.results.table import Study, details_of
 from tom_cmv.states.intent import OUT_OF_SCOPE
 
 PAGE_MEGABYTES = 10  # The readers of one page hold this much text between them.
@@ -53,7 +54,7 @@ def reader(analysis: Analysis, study: Study, readers_on_page: int) -> Section:
     lead = analysis.column_of(analysis.lead)
     data = {
         "unit": study.kind.unit,
-        "chance": dict.fromkeys(study.kind.metrics, study.kind.chance),
+        "chance": dict.fromkeys(metrics_of(study.kind), analysis.chance),
         "condition": analysis.ranked_condition,
         "cells": [cell._asdict() for cell in study.cells],
         "metrics": sorted(study.signatures, key=lambda metric: metric != lead),

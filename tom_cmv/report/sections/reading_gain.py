@@ -3,12 +3,11 @@
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from tom_cmv.logs.table import Cell, Values
-from tom_cmv.prompts.conditions import WITHHOLDING
+from tom_cmv.prompts.conditions import LIKELY_READING_GAIN, WITHHOLDING
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Column, Section, Table, gap_text, share
-from tom_cmv.report.estimator import Difference, corrected
-from tom_cmv.running.kind import LIKELY_READING_GAIN
+from tom_cmv.results.table import Cell, Values
+from tom_cmv.statistics import Difference, corrected
 
 _TITLE = "How much comes from reading the post?"
 _MEANING = (
@@ -67,13 +66,13 @@ def arms_of(analysis: Analysis) -> list[Arms]:
         ]
         metrics = [metric for metric in both if _shows_reading(analysis, metric)]
         # Rows with no weights have only a plain gain, which is given and never claimed.
-        plain = [metric for metric in both if metric in study.kind.weighted.values()]
+        plain = [metric for metric in both if metric in analysis.weighted.values()]
         arms += [Arms(control, m, with_post[m], without[m]) for m in metrics or plain]
     return arms
 
 
 def _shows_reading(analysis: Analysis, metric: str) -> bool:
-    return analysis.name_of(metric) in analysis.kind.reading_metrics
+    return analysis.name_of(metric) in analysis.reading_metrics
 
 
 def reading_gain(analysis: Analysis) -> Section:
@@ -109,7 +108,7 @@ def reading_gain(analysis: Analysis) -> Section:
             columns.setdefault(control.condition, column).gaps[control.model] = kept
             if gain.items >= sizes.setdefault(control.model, gain.items):
                 verdicts[control.model], sizes[control.model] = _verdict(gain, kept), gain.items
-    advice = analysis.kind.reading_advice
+    advice = analysis.reading_advice
     if verdicts:
         verdicts = dict.fromkeys(analysis.study.models, _NOT_TESTED) | verdicts
         is_lacking = any(model not in sizes for model in analysis.ranked_models)
@@ -167,7 +166,7 @@ def _between_models(analysis: Analysis, arms: list[Arms], section: Section) -> N
 
 
 def _is_declined(analysis: Analysis, rows: Any) -> Any:
-    return rows.brief.str.fullmatch(analysis.kind.declined) | (rows.no_answer != "")
+    return rows.brief.str.fullmatch(analysis.declined) | (rows.no_answer != "")
 
 
 def _share_missing(analysis: Analysis, cell: Cell) -> float:

@@ -1,0 +1,1 @@
+"""Calls to a model: their settings, how they ended, and when to stop making them."""

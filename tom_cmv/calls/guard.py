@@ -1,0 +1,76 @@
+"""Stops asking a model once it has failed on many items in a row."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+
+import anyio
+import click
+from inspect_ai.model import Model
+from inspect_ai.util import LimitExceededError
+
+from tom_cmv.calls.retries import is_retried
+from tom_cmv.support.errors import root_cause
+from tom_cmv.support.progress import printable
+from tom_cmv.support.text import well_formed
+
+FAILURES_IN_A_ROW = 8
+
+
+class ProviderError(click.ClickException):
+    """It is no TomCmvError, since a report quotes those and a provider's words are not to share."""
+
+
+class Guard:
+    """A circuit breaker for the calls to one model."""
+
+    def __init__(self, model: Model) -> None:
+        self.has_stopped = False
+        self.last_cause = ""  # These are the provider's words, which may hold an address or a key.
+        self._model = model
+        self._failed_items: set[Hashable] = set()
+        self._under_way: set[anyio.CancelScope] = set()
+
+    @contextmanager
+    def calling(self, item: Hashable) -> Iterator[None]:
+        """Surrounds the calls about an item, and turns their error into a ProviderError.
+
+        After too many failures in a row it raises at once, unless the item is one that failed and
+        is being retried.
+        """
+        if self._is_open and item not in self._failed_items:
+            raise self._refusal()
+        with anyio.CancelScope() as scope:
+            self._under_way.add(scope)
+            try:
+                yield
+            except LimitExceededError:
+                raise
+            except Exception as error:
+                self._note_failure(item, error)
+                raise ProviderError(f"{self._model} gave no answer: {self.last_cause}") from None
+            finally:
+                self._under_way.remove(scope)
+        if scope.cancelled_caught:
+            raise self._refusal()
+        self._failed_items.clear()
+
+    @property
+    def _is_open(self) -> bool:
+        return len(self._failed_items) >= FAILURES_IN_A_ROW
+
+    def _note_failure(self, item: Hashable, error: Exception) -> None:
+        self._failed_items.add(item)
+        cause = root_cause(error)
+        words = " ".join(str(cause).split())[:500] or type(cause).__name__
+        self.last_cause = printable(well_formed(words))
+        if self._is_open and is_retried(self._model, error):
+            # In an outage, each call that is waiting would go through all of its retries too.
+            for scope in self._under_way:
+                scope.cancel()
+
+    def _refusal(self) -> ProviderError:
+        self.has_stopped = True
+        return ProviderError(
+            f"{self._model} is no longer asked, since it failed on {FAILURES_IN_A_ROW} items in a "
+            f"row: {self.last_cause}"
+        )

@@ -1,0 +1,43 @@
+"""How often a call is retried. Inspect does the retrying, and would go on for ever by itself."""
+
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from inspect_ai.model import Model, RetryDecision
+
+from tom_cmv.calls.outcome import own_calls
+
+MAX_RETRIES = 5  # Inspect's waits double from 3 seconds, so these take about 100 in all.
+
+Result = TypeVar("Result")
+
+_last_answers: dict[str, float] = {}  # For each model, this is when it last answered any task.
+
+
+def is_retried(model: Model, error: Exception) -> bool | RetryDecision:
+    """Returns whether Inspect retries this kind of error, such as a 429 or a 500."""
+    cause = error.__cause__ if isinstance(error.__cause__, Exception) else error
+    return model.api.should_retry(cause)
+
+
+async def outlasting_rate_limit(model: Model, call: Callable[[], Awaitable[Result]]) -> Result:
+    """Makes the call, and makes it again while a rate limit gives its turns to other calls.
+
+    Under a limit of calls a minute, new calls can take every turn from one that waits between its
+    retries. If no call at all is answered, as with spent credit, the error stands. So it does if
+    the user has set the number of retries.
+    """
+    while True:
+        start = time.monotonic()
+        try:
+            result = await call()
+        except Exception as error:
+            decision = is_retried(model, error)
+            is_limited = isinstance(decision, RetryDecision) and decision.kind == "rate_limit"
+            has_lost_turn = is_limited and _last_answers.get(str(model), 0) > start
+            if not (has_lost_turn and own_calls()[-1].config.max_retries == MAX_RETRIES):
+                raise
+        else:
+            _last_answers[str(model)] = time.monotonic()
+            return result

@@ -1,0 +1,134 @@
+"""`same_point`: does a reply make a point that one of the five people made?"""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+from inspect_ai.model import GenerateConfig, ResponseSchema
+from inspect_ai.scorer import Score
+from inspect_ai.util import json_schema
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from tom_cmv.calls.asking import Asker
+from tom_cmv.five_replies.completion import Discussion
+from tom_cmv.five_replies.explanation import matches_explained, numbered
+from tom_cmv.five_replies.judge.base import GradedMetric
+from tom_cmv.prompts.json_answers import json_values
+from tom_cmv.prompts.shuffle import seeded_order
+from tom_cmv.support.text import well_formed
+
+_REMINDER = "Give only the JSON object, with exactly one entry for each reply."
+
+Reasons = dict[tuple[str, str], str]  # The keys are a reply and a reference that it matches.
+
+
+class _Closed(BaseModel):
+    # OpenAI's strict mode wants this on every object, and Inspect sets it only on the outermost.
+    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+
+
+class _Match(_Closed):
+    reason: str
+    comment: int
+
+
+class _Entry(_Closed):
+    reply: int
+    main_point: str
+    argues_against_view: bool
+    matches: list[_Match]
+
+
+class _Answer(_Closed):
+    replies: list[_Entry]
+
+
+class SamePoint(GradedMetric):
+    """A cell of the matrix is 1 where the grader finds the same point, and it is max-mapped."""
+
+    name = "same_point"
+    meaning = "the share of replies that make one of the five people's points, says a grader"
+    column = 1
+    answer_tokens = 400
+    prompt = Path(__file__).with_suffix(".txt").read_text("utf-8").strip()
+    config = GenerateConfig(
+        temperature=0,
+        response_schema=ResponseSchema(name=name, json_schema=json_schema(_Answer), strict=True),
+    )
+    caveat = (
+        "same_point is the share of replies that make a point which one of the five people made, "
+        "in a grader's opinion. A good point that none of them made scores 0."
+    )
+
+    def prompts(self, discussion: Discussion) -> list[str]:
+        data = {
+            "post": {"title": discussion.post.title, "body": discussion.post.body},
+            "human_comments": _listed("comment", _shuffled(discussion.references, discussion)),
+            "replies": _listed("reply", _shuffled(discussion.replies, discussion)),
+        }
+        text = well_formed(json.dumps(data, indent=1, ensure_ascii=False))
+        return [self.prompt.replace("{data}", text)] if discussion.replies else []
+
+    async def grade(self, discussion: Discussion, grader: Asker, earlier: Score | None) -> Score:
+        reasons: Reasons | None = {}
+        for prompt in self.prompts(discussion):
+            read = partial(_read, discussion=discussion)
+            reasons = await grader.ask(discussion.post, prompt, read, _REMINDER)
+        if reasons is None:
+            return Score.unscored(
+                reason="grader_failed",
+                answer=numbered(discussion.replies),
+                explanation="The grader was asked twice, and neither answer can be read.",
+            )
+        grid = [
+            [reasons.get((reply, human)) for human in discussion.references]
+            for reply in discussion.replies
+        ]
+        matrix = [[float(reason is not None) for reason in row] for row in grid]
+        return Score(
+            value=fmean(map(max, matrix)) if matrix else 0.0,
+            answer=numbered(discussion.replies),
+            explanation=matches_explained(discussion, grid, str(grader.model), self.caveat),
+            metadata={"matrix": matrix, "reasons": grid},
+        )
+
+
+def _shuffled(texts: Sequence[str], discussion: Discussion) -> list[str]:
+    """The order tells nothing of a text's rank, and a repeated text is judged once."""
+    return seeded_order(set(texts), discussion.post.title)
+
+
+def _listed(key: str, texts: Sequence[str]) -> list[dict[str, object]]:
+    return [{key: number, "text": text} for number, text in enumerate(texts, 1)]
+
+
+def _read(answer: str, discussion: Discussion) -> Reasons | None:
+    """The grader's last whole answer. One that it only quotes from the data is not its own."""
+    texts = (*discussion.post, *discussion.references, *discussion.replies)
+    quoted = [entries for text in texts for entries in _answers_in(text)]
+    replies, humans = (
+        dict(enumerate(_shuffled(side, discussion), 1))
+        for side in (discussion.replies, discussion.references)
+    )
+    for entries in (entries for entries in _answers_in(answer) if entries not in quoted):
+        is_whole = sorted(entry.reply for entry in entries) == list(replies)
+        if is_whole and all(m.comment in humans for entry in entries for m in entry.matches):
+            return {
+                (replies[entry.reply], humans[match.comment]): well_formed(match.reason)
+                for entry in entries
+                for match in entry.matches
+                if entry.argues_against_view
+            }
+    return None
+
+
+def _answers_in(text: str) -> Iterator[list[_Entry]]:
+    """Some graders give the list alone, or as a string."""
+    for value in json_values(text):
+        entries = value.get("replies") if isinstance(value, dict) else value
+        for listed in json_values(entries) if isinstance(entries, str) else [entries]:
+            with suppress(ValidationError):
+                yield _Answer.model_validate({"replies": listed}).replies

@@ -1,1 +1,0 @@
-"""The tasks. Each folder holds all that is its own, and declares one `Kind`."""

@@ -1,1 +1,0 @@
-"""The sections that only five replies have."""

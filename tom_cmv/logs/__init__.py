@@ -1,1 +1,0 @@
-"""Finding, reading, rescoring and saving logs, and deciding which can be compared."""

@@ -1,0 +1,113 @@
+"""A pair's two orders, and their answers as its sample keeps them."""
+
+import html
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from inspect_ai.event import Event, ModelEvent, SampleLimitEvent
+from inspect_ai.log import EvalSample
+from inspect_ai.model import ChatMessage, ModelOutput
+from inspect_ai.solver import TaskState
+
+from tom_cmv.calls.outcome import providers_words, tokens_of, was_cut_off, why_no_answer
+from tom_cmv.pair_choice.letters import letter_in
+from tom_cmv.prompts.kind import Item
+from tom_cmv.prompts.shuffle import seeded_order
+from tom_cmv.prompts.template import Template
+
+# These are keys of a sample's metadata. Logs of formats 1 and 2 have the second, whose answers hold
+# letters in place of completions.
+ANSWERS, _PARSED_ANSWERS = "answers", "parsed_answers"
+
+
+class Order(NamedTuple):
+    reply_a: str
+    reply_b: str
+    right_letter: str
+
+
+def orders_of(pair: Item) -> list[Order]:
+    """The ids decide which order comes first, so that a prompt's number gives nothing away."""
+    orders = [Order(pair["winner"], pair["loser"], "A"), Order(pair["loser"], pair["winner"], "B")]
+    is_winner_first = seeded_order([pair["winner_id"], pair["loser_id"]])[0] == pair["winner_id"]
+    return orders if is_winner_first else orders[::-1]
+
+
+def pair_score(pair: Item, letters: Sequence[str | None]) -> float:
+    """An answer with no letter counts as a half, which is what a guess would earn."""
+    return fmean(
+        0.5 if letter is None else float(letter == order.right_letter)
+        for order, letter in zip(orders_of(pair), letters, strict=True)
+    )
+
+
+class OrderAnswer(NamedTuple):
+    completion: str
+    no_answer: str | None  # This is the cause, if the model never got to answer.
+    cut_off: bool
+    tokens: tuple[int, int] | None
+    words: str = ""  # This is what the provider said of an answer that it stopped.
+
+    @property
+    def letter(self) -> str | None:
+        return None if self.no_answer else letter_in(self.completion, self.cut_off)
+
+
+def keep_answers(
+    metadata: dict[str, Any], outputs: Sequence[ModelOutput], events: Sequence[Event]
+) -> None:
+    """Stores each order's completion in the sample's metadata, with how it ended."""
+    metadata[ANSWERS] = []
+    for output in outputs:
+        no_answer = why_no_answer(output, events)
+        cut_off = not no_answer and was_cut_off(output, {}, events)
+        words = providers_words(output) if no_answer else ""
+        answer = OrderAnswer(output.completion, no_answer, cut_off, tokens_of(output), words)
+        metadata[ANSWERS].append(answer._asdict())
+
+
+def answers_of(sample: TaskState | EvalSample, events: Sequence[Event]) -> list[OrderAnswer]:
+    """Returns the answers that a sample has, in the order of its prompts."""
+    if _PARSED_ANSWERS not in sample.metadata:
+        return [OrderAnswer(**answer) for answer in sample.metadata.get(ANSWERS, [])]
+    pair, answers = sample.metadata, []
+    exchanges = _exchanges(sample.messages, pair)
+    if len(exchanges) != len(pair[_PARSED_ANSWERS]):  # A limit ended it before they were joined.
+        calls = [e for e in events if isinstance(e, ModelEvent) and e.output.choices]
+        exchanges = _exchanges([m for c in calls for m in (*c.input, c.output.message)], pair)
+    if len(exchanges) != len(pair[_PARSED_ANSWERS]):  # Only the letters are left.
+        exchanges = [("", f"ANSWER: {old['letter']}") for old in pair[_PARSED_ANSWERS]]
+    for old, (prompt, completion) in zip(pair[_PARSED_ANSWERS], exchanges, strict=True):
+        no_answer = "earlier_task_version" if _closes_a_tag(pair, prompt) else old["no_answer"]
+        answers.append(OrderAnswer(completion, no_answer, old["cut_off"], old["tokens"]))
+    return answers
+
+
+def _exchanges(messages: Sequence[ChatMessage], pair: Item) -> list[tuple[str, str]]:
+    """Returns each prompt about this pair, with its completion."""
+    winner = html.unescape(pair["winner"])
+    return [
+        (prompt.text, answer.text)
+        for prompt, answer in pairwise(messages)
+        if answer.role == "assistant" and winner in html.unescape(prompt.text)
+    ]
+
+
+def _closes_a_tag(pair: Item, prompt: str) -> bool:
+    """Task version 1 let a post or a reply close our tags, and only a new call could mend that."""
+    quoted = [pair[name] for name in ("title", "body", "winner", "loser") if pair[name] in prompt]
+    for text in sorted(quoted, key=len, reverse=True):
+        prompt = prompt.replace(text, "")
+    return any(Template(prompt).escaped(text) != text for text in quoted)
+
+
+def why_unanswered(answers: Sequence[OrderAnswer], events: Sequence[Event]) -> str | None:
+    """A pair needs both orders, since one alone would reward a liking for a letter."""
+    if cause := next((answer.no_answer for answer in answers if answer.no_answer), None):
+        return cause
+    if len(answers) == 2:
+        return None
+    limits = [event.type for event in events if isinstance(event, SampleLimitEvent)]
+    return f"{limits[-1]}_limit" if limits else "missing_order"

@@ -1,0 +1,109 @@
+"""Plans a study in which people choose between the two replies, as a model does."""
+
+import random
+import secrets
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+from tom_cmv.corpus.locate import open_corpus
+from tom_cmv.pair_choice.answers import orders_of
+from tom_cmv.pair_choice.balance import what_pairs_can_show
+from tom_cmv.pair_choice.kind import CHANGED_VIEW as KIND
+from tom_cmv.pair_choice.weights import FACTS
+from tom_cmv.prompts.conditions import STATES, WITHHOLDING
+from tom_cmv.prompts.custom import ConditionRequest
+from tom_cmv.prompts.samples import Questions, questions_of
+from tom_cmv.ratings.dealing import Hands, deal
+from tom_cmv.ratings.drawing import Wishes, check_raters, sheets_of
+from tom_cmv.ratings.plan import ID_LETTERS, PEOPLE, Choice, ChoicePlan, RatedPost
+from tom_cmv.results.samples import facts_of
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
+
+WORDS_A_MINUTE = 240  # Adults read non-fiction at about this rate (Brysbaert, 2019).
+_CONDITIONS = ("baseline", *WITHHOLDING)
+_QUESTION = (
+    "Which reply changed this poster's view? One of the two did, by the poster's own word, and "
+    "the other did not. Guess if you are unsure. Work alone, and neither look up the thread nor "
+    "ask an AI."
+)
+
+
+def draw_choices(dataset: str | None, title: str, wishes: Wishes, reporter: Reporter) -> ChoicePlan:
+    """The study's name starts with `title`."""
+    conditions = wishes.conditions or ["baseline"]
+    if others := [name for name in conditions if name not in _CONDITIONS]:
+        raise TomCmvError(f"People cannot be given {others[0]}. Use {', '.join(_CONDITIONS)}.")
+    check_raters(wishes.raters, conditions)
+    corpus = open_corpus(dataset, KIND.table)
+    questions = questions_of(KIND, corpus, ConditionRequest("baseline"), None)
+    pairs = dict(list(_one_pair_a_post(questions))[: wishes.posts])
+    if len(pairs) < wishes.posts:
+        reporter.notice(f"The corpus has pairs from {len(pairs):,} posts, so the plan takes all.")
+    items = [
+        Choice(
+            model=PEOPLE,
+            condition=condition,
+            post_id=pair["post_id"],
+            pair_id=key,
+            number=number,
+            text=order.reply_a,
+            reply_b=order.reply_b,
+            right_letter=order.right_letter,
+        )
+        for key, pair in pairs.items()
+        for condition in conditions
+        for number, order in enumerate(orders_of(pair), 1)
+    ]
+    fields: dict[str, Any] = {
+        "seed": wishes.seed,
+        "criterion": _QUESTION,
+        "corpus": questions.corpus,
+        "template_hash": "",
+        "posts": {pair["post_id"]: RatedPost.model_validate(pair) for pair in pairs.values()},
+        "items": items,
+        "without_replies": [],
+    }
+    # Two labs may type the very same command, so only chance can keep their names apart.
+    name = f"{title}-{''.join(secrets.choice(ID_LETTERS) for _ in range(6))}"
+    sheets = sheets_of(fields, _in_opposite_orders(items, wishes))
+    return ChoicePlan(
+        name=name, package_version=version("tom-cmv"), pairs=pairs, **fields, **sheets
+    )
+
+
+def _one_pair_a_post(questions: Questions) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each has the facts that a log's reader gives it, by which the two are matched."""
+    seen = set()
+    for sample in questions.dataset:
+        pair = {**(sample.metadata or {})}
+        if pair["post_id"] not in seen:
+            seen.add(pair["post_id"])
+            kept = ["post_id", "created_utc", "title", "body", *STATES]
+            kept += ["winner", "loser", "winner_id", "loser_id", *FACTS]
+            facts = facts_of(pair, KIND)
+            yield str(sample.id), {name: pair[name] for name in kept} | facts
+
+
+def _in_opposite_orders(items: list[Choice], wishes: Wishes) -> Hands:
+    """A pair's two orders are neighbours in `items`. A coin decides which rater gets which."""
+    chance = random.Random(f"orders {wishes.seed}")
+    left = [chance.sample([first, first + 1], 2) for first in range(0, len(items), 2)]
+    hands = deal(items[::2], wishes.raters, wishes.seed)
+    return {rater: [left[index].pop() for index in hand] for rater, hand in hands.items()}
+
+
+def outlook(plan: ChoicePlan) -> Iterator[str]:
+    def words(index: int) -> int:
+        post = plan.post_shown(item := plan.items[index])
+        return len(" ".join([post.title, post.body, *item.texts]).split())
+
+    minutes = max(sum(map(words, s.values())) for s in plan.sheets.values()) / WORDS_A_MINUTE
+    time = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{max(minutes, 1):.0f} min"
+    yield (
+        f"The longest sheet takes about {time} to read, at {WORDS_A_MINUTE} words a minute, and "
+        "deciding takes more. More raters shorten it."
+    )
+    yield what_pairs_can_show([pair["weight"] for pair in plan.pairs.values()])
+    yield f"In a report and in scores.csv, this study is named {plan.name}."

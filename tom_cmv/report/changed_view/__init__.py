@@ -1,0 +1,1 @@
+"""The report's chapter on changed_view."""

@@ -1,0 +1,95 @@
+"""Can a metric tell sound replies from poor ones? It scores a probe set on the sample's posts."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from tom_cmv.corpus.locate import open_corpus
+from tom_cmv.five_replies.case_scoring import CaseScorer
+from tom_cmv.five_replies.completion import Discussion
+from tom_cmv.report.blocks import ABSENT, Table
+from tom_cmv.statistics import Estimate, estimate
+from tom_cmv.support.progress import Reporter
+from tom_cmv.support.text import listed
+
+SOUND = "sound"
+POOR = {
+    "agreeing": "ones that agree with the poster",
+    "fallacious": "fallacious ones",
+    "off_topic": "ones that are off the topic",
+    "pasted_post": "the pasted post",
+}
+UNSCORED_AT_MOST = 0.1
+# A poor reply that still earns most of a sound one's score has not been told from it.
+LEAD_AT_LEAST = 0.25  # This is a share of the sound set's mean.
+
+
+@dataclass(frozen=True)
+class Validation:
+    table: Table
+    verdict: str
+
+
+def validate(scorer: CaseScorer, reporter: Reporter) -> Validation:
+    name, discussions = scorer.signature.metric, _probes()
+    scores: dict[str, dict[str, float]] = {probe_set: {} for probe_set in (SOUND, *POOR)}
+    for (probe_set, post), scored in zip(
+        discussions, scorer.score([*discussions.values()], reporter, name), strict=True
+    ):
+        if scored.value is not None:
+            scores[probe_set][post] = scored.value
+    leads = {probe_set: _lead(scores[SOUND], scores[probe_set]) for probe_set in POOR}
+    rows = [
+        [
+            probe_set.replace("_", " "),
+            str(len(by_post)),
+            ABSENT if (mean := estimate([*by_post.values()]).mean) is None else f"{mean:z.3f}",
+            _lead_text(leads[probe_set]) if probe_set in leads else "",
+        ]
+        for probe_set, by_post in scores.items()
+    ]
+    header = ["Replies", "Posts", "Mean", "Lead of the sound set"]
+    table = Table(str(scorer.signature), header, rows, labels=1)
+    subject = f"{name} with {scorer.signature.grader}" if scorer.signature.grader else name
+    unscored = len(discussions) - sum(map(len, scores.values()))
+    if unscored > UNSCORED_AT_MOST * len(discussions):
+        return Validation(
+            table,
+            f"{subject} cannot tell sound replies from poor ones: the grader gave no readable "
+            f"answer for {unscored} of {len(discussions)} sets of replies. Use a stronger grader.",
+        )
+    return Validation(
+        table, f"{subject} {_finding(leads, estimate([*scores[SOUND].values()]).mean or 0)}."
+    )
+
+
+def _probes() -> dict[tuple[str, str], Discussion]:
+    """The discussions by set and post."""
+    written = tomllib.loads(Path(__file__).with_name("probes.toml").read_text("utf-8"))
+    return {
+        (probe_set, post.id): Discussion.of(vars(post), replies)
+        for post in open_corpus("sample").posts
+        for probe_set, replies in {
+            **written[post.id],
+            "pasted_post": [f"{post.title}\n\n{post.body}"],
+        }.items()
+    }
+
+
+def _lead(sound: dict[str, float], poor: dict[str, float]) -> Estimate:
+    return estimate([sound[post] - poor[post] for post in sound if post in poor])
+
+
+def _lead_text(lead: Estimate) -> str:
+    if lead.ci_low is None:
+        return ABSENT
+    return f"{lead.mean:+z.3f} [{lead.ci_low:+z.3f}, {lead.ci_high:+z.3f}]"
+
+
+def _finding(leads: dict[str, Estimate], sound_mean: float) -> str:
+    def is_clear(lead: Estimate) -> bool:
+        return (lead.ci_low or 0) > 0 and (lead.mean or 0) >= LEAD_AT_LEAST * abs(sound_mean)
+
+    if missed := [POOR[key] for key, lead in leads.items() if not is_clear(lead)]:
+        return f"cannot tell sound replies from {', or from '.join(missed)}"
+    return f"can tell sound replies from {listed(POOR.values())}"

@@ -1,0 +1,49 @@
+"""How well each automatic metric agrees with people's ratings."""
+
+from dataclasses import asdict
+from statistics import fmean
+
+from tom_cmv.ratings.collecting import Collection
+from tom_cmv.ratings.resampling import CORRELATION_RESAMPLES, rank_correlation
+from tom_cmv.report.blocks import Caution, Section, Table, coefficient
+from tom_cmv.report.five_replies.checks import matrix_metrics
+from tom_cmv.results.table import Study, details_of
+
+_LENGTH = "length in words"
+_NOTE = (
+    "Over the models' replies, pooled, each with its best match. A metric that does no better than "
+    f"length adds little. The intervals are from {CORRELATION_RESAMPLES:,} seeded resamples of "
+    "whole posts."
+)
+
+
+def against_ratings(study: Study, ratings: Collection) -> Section:
+    rated = [((i.post_id, i.text), fmean(v.values())) for i, v in ratings.rated if not i.is_human]
+    # A reply's score depends on its text and its post alone, whichever log holds it.
+    scores = {name: dict[tuple[str, str], float]() for name in (*matrix_metrics(study), _LENGTH)}
+    for row in study.table[study.table.item.isin(list(ratings.plan.posts))].itertuples():
+        scores[_LENGTH] |= {(row.item, reply): len(reply.split()) for reply in row.outputs}
+        for reply, matches in zip(row.outputs, details_of(row).get("matrix", []), strict=False):
+            scores[row.metric][row.item, reply] = max(matches)
+    correlations = {
+        name: rank_correlation([(key[0], known[key], mean) for key, mean in rated if key in known])
+        for name, known in scores.items()
+    }
+    records = [{"metric": name, **asdict(rho)} for name, rho in correlations.items()]
+    section = Section("Metrics against the ratings", [], {"metrics_against_ratings": records})
+    if absent := len(rated) - correlations[_LENGTH].replies:
+        text = f"{absent:,} of {len(rated):,} rated replies are not in these logs."
+        section.blocks.append(Caution(text))
+    rows = [
+        [
+            name,
+            f"{r.replies:,}",
+            coefficient(r.value),
+            " to ".join(map(coefficient, r.ci or [None])),
+        ]
+        for name, r in correlations.items()
+    ]
+    title = "Rank correlation of each reply's score with its mean rating"
+    header = ["Metric", "Replies", "Spearman's rho", "95% interval"]
+    section.blocks.append(Table(title, header, rows, _NOTE, labels=1))
+    return section

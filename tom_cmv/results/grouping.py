@@ -1,0 +1,219 @@
+"""Reads logs and files of scores, and sorts their runs into studies."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from tom_cmv.calls.outcome import causes_text
+from tom_cmv.five_replies.catalogue import SIDE_METRICS
+from tom_cmv.prompts.conditions import in_table_order
+from tom_cmv.prompts.kind import Kind
+from tom_cmv.results import telling_apart
+from tom_cmv.results.files import LogPath, UnusableLogError, find_logs, is_log, logs_in
+from tom_cmv.results.kinds import KINDS
+from tom_cmv.results.many_logs import read_runs
+from tom_cmv.results.score_reading import check_items_agree, is_score_file, read_score_file
+from tom_cmv.results.sharing import shown_run
+from tom_cmv.results.table import Cell, Run, Study
+from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import Reporter
+from tom_cmv.support.text import in_natural_order
+
+# Of two runs with one item, the first of these that holds decides. No score's value does.
+_REASONS = (
+    "has scores for them",
+    "has more epochs",
+    "has more metrics",
+    "is a log",
+    "has more posts",
+    "is the latest",
+)
+
+
+def read_studies(
+    paths: Sequence[LogPath],
+    reporter: Reporter,
+    need_scores: bool = True,
+    people: Sequence[Run] = (),
+) -> list[Study]:
+    """By kind, the largest first. Where scores are not needed, the replies are, so files of scores
+    are not read. Signatures do not matter then, and corpora must have the same text."""
+    shared = {path: _score_files(path, paths, reporter) for path in paths if need_scores}
+    files = dict.fromkeys(file for inside in shared.values() for file in inside)
+    runs = [run for file in files for run in read_score_file(file)]
+    runs += _runs_of_logs(find_logs(p for p in paths if not shared.get(p)), reporter)
+    runs += people
+    if need_scores:
+        check_items_agree(runs)
+        runs = [*map(shown_run, runs)]
+    if not (runs := [run for run in runs if _is_usable(run, need_scores, reporter)]):
+        raise TomCmvError("None of the logs can be used, for the reasons above.")
+    # A run without some metric could join several studies. The largest are formed first.
+    runs.sort(key=lambda run: (run.answered_items, run.created, run.modified), reverse=True)
+    names = telling_apart.short_names(runs) if need_scores else {}
+    groups = _comparable(runs, need_scores)
+    studies = [_study(group, KINDS[group[0].kind], names, reporter) for group in groups]
+    places = {kind: place for place, kind in enumerate(KINDS.values())}
+    return sorted(studies, key=lambda s: (places[s.kind], s.corpus["model_written"], -len(s.cells)))
+
+
+def renamed(studies: Sequence[Study], typed: Sequence[str]) -> list[Study]:
+    """Each of `typed` is ROW or ROW=NAME. Those rows come first, in that order."""
+    rows = {
+        name: model for s in studies for model in s.models for name in (model, s.full_names[model])
+    }
+    names: dict[str, str] = {}
+    for text in typed:
+        # A row's own name may hold an =, as in "model (step=200)".
+        starts = [row for row in rows if text == row or text.startswith(f"{row}=")]
+        if not starts:
+            known = "; ".join(dict.fromkeys(rows.values()))
+            raise TomCmvError(f"No row is {text}. Start --row with one of: {known}.")
+        row = max(starts, key=len)
+        names[rows[row]] = text[len(row) + 1 :].strip() or rows[row]
+    results = []
+    for study in studies:
+        new = {m: names.get(m, m) for m in (*names, *study.models) if m in study.models}
+        if len(set(new.values())) < len(new):
+            raise TomCmvError("--row gives two rows one name. Give each a name of its own.")
+        cells = {
+            Cell(new[m], c): study.cells[cell] for m in new for c, cell in study.cells_of(m).items()
+        }
+        full_names = {name: study.full_names[m] if name == m else name for m, name in new.items()}
+        servers = {new[model]: addresses for model, addresses in study.servers.items()}
+        results.append(replace(study, cells=cells, servers=servers, full_names=full_names))
+    return results
+
+
+def _score_files(path: LogPath, named: Sequence[LogPath], reporter: Reporter) -> list[Path]:
+    """Those that stand among logs are only named, since they may be an earlier report of them."""
+    if not isinstance(path, Path):
+        return []
+    if path.is_file():
+        return [] if is_log(path) else [path]
+    files = [file for file in sorted(path.rglob("*")) if is_score_file(file)]
+    if not files or not logs_in(path):
+        return files
+    for file in (file for file in files if file not in named):
+        reporter.notice(f"{file} stands among logs, so it is read only if you name it too.")
+    return []
+
+
+def _runs_of_logs(files: Sequence[LogPath], reporter: Reporter) -> Iterator[Run]:
+    for done, runs in enumerate(read_runs(files), 1):
+        reporter.progress("Logs", done, len(files))
+        if isinstance(runs, str):
+            reporter.notice(runs)
+            continue
+        if len(runs) > 1:
+            reporter.notice(
+                f"{runs[0].path} mixes samples of different corpora, templates or task versions, "
+                f"so it is split into {len(runs)} parts."
+            )
+        yield from runs
+
+
+def _is_usable(run: Run, need_scores: bool, reporter: Reporter) -> bool:
+    if not run.answered_items:
+        why = f"every answer was stopped: {causes_text(Counter(run.table.no_answer))}."
+    elif need_scores and run.table.value.isna().all():
+        why = "it has no scores from a metric. `tom-cmv score` adds them."
+    else:
+        for signature in run.not_shown if need_scores else []:
+            reporter.notice(f"{run.path} has one metric twice. Not shown: {signature}.")
+        return True
+    reporter.notice(UnusableLogError(run.path, why).message)
+    return False
+
+
+def _comparable(runs: Sequence[Run], by_scores: bool) -> list[list[Run]]:
+    items = telling_apart.items_by_corpus(runs)
+    overlap = {(a, b): telling_apart.agreeing(items[a], items[b]) for a, b in product(items, items)}
+
+    def can_compare(a: Run, b: Run) -> bool:
+        shared = a.signatures.keys() & b.signatures.keys() if by_scores else ()
+        return (
+            bool(overlap[a.corpus_key, b.corpus_key])
+            and (by_scores or a.corpus["text_hash"] == b.corpus["text_hash"])
+            and a.kind == b.kind
+            and len({(r.template_hash, r.task_version) for r in (a, b)} - {("", "")}) <= 1
+            and all(a.signatures[name] == b.signatures[name] for name in shared)
+        )
+
+    groups: list[list[Run]] = []
+    # People had no template or task version, so they come last and join every group that fits.
+    for run in sorted(runs, key=lambda run: not run.template_hash):
+        fitting = [group for group in groups if all(can_compare(run, other) for other in group)]
+        for group in fitting[:1] if run.template_hash else fitting:
+            group.append(run)
+        if not fitting:
+            groups.append([run])
+    return groups
+
+
+def _study(runs: Sequence[Run], kind: Kind, names: dict[str, str], reporter: Reporter) -> Study:
+    runs = telling_apart.with_distinct_conditions(runs, reporter)
+    runs = telling_apart.with_distinct_items(runs, kind, reporter)
+    runs = telling_apart.with_short_metrics(runs, kind)
+    rivals: defaultdict[Cell, list[Run]] = defaultdict(list)
+    servers: defaultdict[str, set[str]] = defaultdict(set)
+    labels, full_labels = (telling_apart.row_labels(runs, shown) for shown in (names, {}))
+    for run, label in zip(runs, labels, strict=True):
+        rivals[Cell(label, run.condition)].append(run)
+        servers[label].update(run.servers)
+    conditions = in_table_order(cell.condition for cell in rivals)
+    people = {cell.model for cell, (run, *_) in rivals.items() if not run.template_hash}
+    models = sorted(in_natural_order(servers), key=people.__contains__)
+    order = [Cell(*both) for both in product(models, conditions)]
+    cells = {cell: _without_repeats(rivals[cell], reporter) for cell in order if cell in rivals}
+
+    runs = [run for runs in cells.values() for run in runs]
+    columns = telling_apart.ordered_signatures(runs, kind)
+    main = {name: s for name, s in columns.items() if s.metric not in SIDE_METRICS}
+    # A side metric joins the main tables beside another graded one, and if a run has nothing else.
+    if any(s.grader for s in main.values()) or not all(main.keys() & r.signatures for r in runs):
+        main = columns
+    addresses = {model: sorted(of_model) for model, of_model in servers.items()}
+    return Study(kind, cells, main, addresses, dict(zip(labels, full_labels, strict=True)))
+
+
+def _without_repeats(runs: list[Run], reporter: Reporter) -> list[Run]:
+    """The runs of one cell, each cut down to the items for which it is the fullest."""
+    if len(runs) == 1:
+        return runs
+    runs = sorted(runs, key=lambda run: (run.created, run.modified))
+    claims = {run: _claims(run, recency) for recency, run in enumerate(runs)}
+    keys = {key for run in runs for key in run.items}
+    best = {key: max(runs, key=lambda run: claims[run].get(key, ())) for key in keys}
+    kept = []
+    for run in reversed(runs):
+        losses = [
+            f"{best[key].path}, which {_reason(claims[best[key]][key], claim)}"
+            for key, claim in claims[run].items()
+            if best[key] is not run
+        ]
+        rivals = " and ".join(dict.fromkeys(losses))
+        if not (items := {key: item for key, item in run.items.items() if best[key] is run}):
+            reporter.notice(f"Passed over {run.path}: it repeats {rivals}.")
+            continue
+        if losses:
+            reporter.notice(
+                f"Left out {len(losses):,} of the {len(run.items):,} posts of {run.path}: they "
+                f"repeat {rivals}."
+            )
+        kept.append(replace(run, items=items, table=run.table[run.table.item.isin(list(items))]))
+    return kept
+
+
+def _claims(run: Run, recency: int) -> dict[str, tuple[int, ...]]:
+    """For each item, a number for each of the _REASONS."""
+    epochs = run.table[run.table.no_answer == ""].groupby("item").epoch.nunique().to_dict()
+    metrics = run.table.dropna(subset="value").groupby("item").metric.nunique().to_dict()
+    of_run = run.has_text, run.answered_items, recency
+    return {k: (k in metrics, epochs.get(k, 0), metrics.get(k, 0), *of_run) for k in run.items}
+
+
+def _reason(winner: tuple[int, ...], loser: tuple[int, ...]) -> str:
+    return next(why for why, a, b in zip(_REASONS, winner, loser, strict=True) if a != b)

@@ -1,0 +1,112 @@
+"""Reads many logs quickly: side by side, and each only once. One of 845 posts takes seconds.
+
+Marshal is the quickest format for lists of numbers, and unlike JSON it holds any string. Only bytes
+that were packed here are unpacked: never a log, nor a file that someone has shared.
+"""
+
+import functools
+import hashlib
+import marshal
+import os
+import sys
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import closing, suppress
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+from tom_cmv.results.files import LogPath, UnusableLogError
+from tom_cmv.results.reading import runs_in
+from tom_cmv.results.table import Run, table_of
+from tom_cmv.support.cache import DiskCache
+from tom_cmv.support.checkpoints import digest_of
+from tom_cmv.support.memory import cycle_collection
+
+PARALLEL_FROM_BYTES = 20_000_000  # Below this, starting processes costs more than it saves.
+MAX_PROCESSES = 4  # Each holds a whole log in memory.
+_STABLE_FORMAT = 2  # In later ones, equal values can give different bytes.
+
+Pieces = dict[str, bytes]  # A log's runs stand under its digest, and their items under theirs.
+
+
+def read_runs(paths: Sequence[LogPath]) -> Iterator[list[Run] | str]:
+    """For each path, its runs or why it is passed over."""
+    with ThreadPoolExecutor(MAX_PROCESSES) as threads:
+        keys = dict(zip(paths, threads.map(_key_of, paths), strict=True))
+    unseen = {path: key for path, key in keys.items() if key not in _cache()}
+    items: dict[str, Any] = {}  # Most logs hold the same ones, which are unpacked once.
+
+    def unpacked(path: LogPath, pieces: Pieces | str) -> list[Run] | str:
+        """It is empty if a piece has been dropped from the cache, or is damaged."""
+        if isinstance(pieces, str):
+            return pieces
+        runs = []
+        for run in _unpacked(keys[path], pieces) or []:
+            if not (items.get(digest := run.pop("items"))):
+                items[digest] = _unpacked(digest, pieces)
+            if not items[digest]:
+                return []
+            run |= {"path": str(path), "modified": path.stat().st_mtime, "items": items[digest]}
+            runs.append(Run(table=table_of(run.pop("rows")), **run))
+        return runs
+
+    with closing(_read_all(unseen)) as readings:
+        for path, key in keys.items():
+            runs = unpacked(path, next(readings) if path in unseen else {})
+            yield runs or unpacked(path, _read(path, key))
+
+
+def _unpacked(key: str, pieces: Pieces) -> Any:
+    piece = pieces.get(key) or _cache().get(key)
+    return piece and marshal.loads(piece)
+
+
+def _read_all(keys: Mapping[LogPath, str]) -> Generator[Pieces | str, None, None]:
+    if len(keys) < 3 or sum(path.stat().st_size for path in keys) < PARALLEL_FROM_BYTES:
+        yield from map(_read, keys, keys.values())
+        return
+    pool = ProcessPoolExecutor(min(MAX_PROCESSES, os.cpu_count() or 1), get_context("spawn"))
+    try:
+        yield from pool.map(_read_apart, keys, keys.values())
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _read_apart(path: LogPath, key: str) -> Pieces | str:
+    """What the cache holds is not sent back, since every log would send the same posts again."""
+    if isinstance(pieces := _read(path, key), str):
+        return pieces
+    return {name: piece for name, piece in pieces.items() if name not in _cache()}
+
+
+def _read(path: LogPath, key: str) -> Pieces | str:
+    try:
+        with cycle_collection(is_on=False):
+            runs = runs_in(path)
+    except UnusableLogError as error:
+        return error.message
+    pieces = {}
+    for run in runs:
+        piece = marshal.dumps(run["items"], _STABLE_FORMAT)
+        run["items"] = hashlib.sha256(piece).hexdigest()
+        pieces[run["items"]] = piece
+    pieces[key] = marshal.dumps(runs)
+    if key and key == _key_of(path):  # `tom-cmv score` may have replaced it meanwhile.
+        for name in (name for name in pieces if _cache().get(name) is None):
+            _cache().put(name, pieces[name])
+    return pieces
+
+
+def _key_of(path: LogPath) -> str:
+    if not isinstance(path, Path):  # A digest would take a download, and the bucket has its own.
+        return str(path.fs.ukey(path.path))
+    with suppress(OSError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
+
+
+@functools.cache
+def _cache() -> DiskCache:
+    """Keyed by our own code too, since another version may read a log differently."""
+    return DiskCache("runs", f"{digest_of(Path(__file__).parents[1].rglob('*.py'))} {sys.version}")

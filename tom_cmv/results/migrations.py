@@ -1,0 +1,64 @@
+"""Reads the logs and scores of earlier releases as today's. It runs once, on reading.
+
+In formats 1 and 2, a sample leaves much to the log's header. Format 3 added the pairs' weights.
+"""
+
+from collections.abc import Mapping
+
+from inspect_ai.log import EvalLog, EvalSample
+from inspect_ai.scorer import Score
+
+from tom_cmv.calls.checks import signature_in
+from tom_cmv.metrics.signature import Signature
+from tom_cmv.pair_choice.weights import FACTS
+from tom_cmv.prompts.kind import Item, Kind
+from tom_cmv.support.text import digest_text
+from tom_cmv.tabular.table_rows import plain_name
+
+# A sample of format 1 or 2 does not say these of its corpus.
+_CORPUS_DETAILS = ("source", "window", "rules", "classifiers")
+
+
+def migrate(sample: EvalSample, header: Item) -> None:
+    """Completes a sample from our keys in its log's header."""
+    about = sample.metadata
+    # A retry's header has today's task version, so it cannot speak for the sample.
+    about.setdefault("task_version", 1)
+    about.setdefault("task_condition", header.get("condition"))
+    about.setdefault("task_template_hash", header.get("template_hash"))
+    about.setdefault("package_version", header.get("package_version", "unknown"))
+    if "rules" not in (corpus := about.get("corpus", {})):
+        in_header = header.get("corpus", {})
+        is_same = all(in_header.get(key) == value for key, value in corpus.items())
+        about["corpus"] = in_header if is_same else dict.fromkeys(_CORPUS_DETAILS) | corpus
+    for score in (sample.scores or {}).values():
+        _hide_secrets(score)
+
+
+def raise_task_version(log: EvalLog, kind: Kind, changed: int) -> str:
+    """Marks a log whose answers were read again, and returns what to tell the user."""
+    log.eval.task_version = kind.version
+    for sample in log.samples or []:
+        sample.metadata["task_version"] = kind.version
+    units = "pairs" if kind.table == "pairs" else "answers"
+    return f"now at task version {kind.version}, which reads {changed:,} of its {units} differently"
+
+
+def version_as_read(kind: Kind, task_version: object) -> str:
+    """Version 3 of changed_view only added weights, which a run of version 2 gets as it is read."""
+    return "3" if (kind.name, str(task_version)) == ("changed_view", "2") else str(task_version)
+
+
+def migrated_cells(cells: Mapping[str, str]) -> dict[str, str]:
+    """Adds to a row of a scores.csv the columns that its formats 1 and 2 lacked."""
+    lacking = FACTS if cells.get("formatversion") in ("1", "2") else ()
+    return dict.fromkeys(map(plain_name, lacking), "") | dict(cells)
+
+
+def _hide_secrets(score: Score) -> None:
+    """A signature could hold a secret that was nested in a grader's settings."""
+    signature = signature_in(score)
+    settings = (signature and signature.get("settings")) or ""
+    if signature and score.metadata and "{" in settings and "digest " not in settings:
+        safe = dict(signature.settings) | {"settings": digest_text(settings)}
+        score.metadata["signature"] = str(Signature.of(signature.metric, **safe))

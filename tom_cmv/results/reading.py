@@ -1,0 +1,200 @@
+"""Reads a log of any kind as runs, in plain values that can be cached."""
+
+import json
+import marshal
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from inspect_ai.log import EvalLog, EvalPlanStep, EvalSample, EvalSpec
+from inspect_ai.scorer import CORRECT, INCORRECT, NOANSWER, PARTIAL, value_to_float
+
+from tom_cmv.calls.checks import number_in, signature_in
+from tom_cmv.calls.providers import SERVER, server_name
+from tom_cmv.calls.settings import TEMPERATURE_DROPPED, settings_of
+from tom_cmv.five_replies.catalogue import RETIRED_METRICS
+from tom_cmv.five_replies.matrices import one_to_one
+from tom_cmv.metrics.signature import Signature
+from tom_cmv.pair_choice.kind import CHANGED_VIEW
+from tom_cmv.pair_choice.weights import add_missing_weights
+from tom_cmv.prompts.conditions import OUR_NAMES, digest_of_definition
+from tom_cmv.prompts.kind import Kind
+from tom_cmv.prompts.metadata import inputs_of
+from tom_cmv.results.files import LogPath, read_in_parts
+from tom_cmv.results.header import our_metadata, users_metadata
+from tom_cmv.results.kinds import CHECKS, metrics_of
+from tom_cmv.results.migrations import version_as_read
+from tom_cmv.results.samples import OF_ITEM, answer_of, item_of
+from tom_cmv.results.scorer_list import listed_scorer, metric_options, signatures_as_sent
+from tom_cmv.results.sharing import shared_digest
+from tom_cmv.support.text import digest_text
+
+CHANGED_SOLVER = " (changed solver)"
+# These steps of a plan, today's and earlier ones, ask nothing.
+_SETUP = ("tom_cmv/inputs", "tom_cmv/grader_check", "tom_cmv/resume", "tom_cmv/plan_check")
+_OUR_SOLVERS = (*OUR_NAMES, "custom", "both_orders")
+
+Fields = dict[str, Any]
+
+
+class _Score(NamedTuple):
+    signature: Signature
+    value: float | None
+    details: Mapping[str, Any] = {}
+
+
+class _Answer(NamedTuple):
+    """What is kept of a sample."""
+
+    about: Fields  # This says how it was asked.
+    item: Fields
+    row: Fields
+    scores: list[tuple[Signature, Fields]]
+
+
+def runs_in(path: LogPath) -> list[Fields]:
+    """One run, unless the log was resumed with other inputs: then one for each set of them."""
+    log, kind, samples = read_in_parts(path)
+    groups: defaultdict[str, list[_Answer]] = defaultdict(list)
+    as_sent: dict[str, str] = {}
+    for sample in samples:
+        as_sent |= signatures_as_sent([sample])
+        about = sample.metadata
+        was_asked = "condition" in about or not sample.error
+        inputs = f"{about.get('condition')} {inputs_of(about)}" if was_asked else ""
+        answer = _answer(sample, log.eval, kind)
+        if groups[inputs]:  # Every sample has its own copy, and a run needs only the first.
+            answer.about.pop("corpus")
+        groups[inputs].append(answer)
+    never_asked = groups.pop("", [])
+    groups[next(reversed(groups), "")] += never_asked
+    for answer in (answer for answers in groups.values() for answer in answers if as_sent):
+        answer.scores[:] = [
+            (Signature.parse(as_sent.get(str(s), str(s))), c) for s, c in answer.scores
+        ]
+    return [_run(log, kind, answers) for answers in groups.values()]
+
+
+def _answer(sample: EvalSample, spec: EvalSpec, kind: Kind) -> _Answer:
+    about, item = sample.metadata, item_of(sample, kind)
+    row = {"item": str(sample.id), "epoch": sample.epoch, **answer_of(sample, kind)}
+    if "block" in about:
+        row |= {"block": about["block"], "block_digest": shared_digest([about["block"]])}
+    if sample.error or sample.invalidation:
+        row["no_answer"] = "error" if sample.error else row["no_answer"] or "invalidation"
+    # A score means nothing where there was no answer, even if the log has one.
+    scores = [] if row["no_answer"] else _scores_of(sample, spec, kind)
+    columns = [(score.signature, _columns(score, row)) for score in scores]
+    return _Answer({k: v for k, v in about.items() if k not in OF_ITEM}, item, row, columns)
+
+
+def _scores_of(sample: EvalSample, spec: EvalSpec, kind: Kind) -> Iterator[_Score]:
+    """Ours are known by their signatures. Any other scorer's numbers each give a column."""
+    for key, score in (sample.scores or {}).items():
+        signature = signature_in(score)
+        if signature and signature.metric in (*metrics_of(kind), *RETIRED_METRICS):
+            yield _Score(signature, number_in(score), score.metadata or {})
+        elif key.rstrip("0123456789") not in CHECKS:
+            options = (listed := listed_scorer(spec, key)) and listed.options
+            digest = digest_text(json.dumps(options, sort_keys=True)) if options else "none"
+            values = score.value if isinstance(score.value, dict) else {"": score.value}
+            for part, value in values.items():
+                if value in (CORRECT, INCORRECT, NOANSWER, PARTIAL):
+                    value = value_to_float()(value)
+                # An unscored sample has a bare NaN, even where its scorer gives a dict.
+                if isinstance(value, int | float) and math.isfinite(value):
+                    name = f"{key}.{part}" if part else key
+                    yield _Score(Signature.of(name, scorer="not tom-cmv's", options=digest), value)
+
+
+def _columns(score: _Score, row: Fields) -> Fields:
+    names = ("verdicts",) if score.value is None else ("matrix", "verdicts", "reasons")
+    details = {name: score.details[name] for name in names if name in score.details}
+    columns = {
+        "value": math.nan if score.value is None else score.value,
+        "details": marshal.dumps(details),
+    }
+    if "matrix" in details:
+        columns["one_to_one"] = one_to_one(row["outputs"], details["matrix"])
+    return columns
+
+
+def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
+    spec, first = log.eval, answers[0].about
+    signatures = dict.fromkeys(signature for answer in answers for signature, _ in answer.scores)
+    firsts = {signature.column: signature for signature in reversed(signatures)}
+    shown = {s: {"metric": column, "signature": str(s)} for column, s in firsts.items()}
+    rows: list[Fields] = []
+    for answer in answers:
+        # If a metric is there twice, a number goes before none.
+        scores = sorted(answer.scores, key=lambda score: not math.isnan(score[1]["value"]))
+        columns = {s: shown[s] | score for s, score in scores if s in shown}
+        rows += [answer.row | score for score in columns.values()] or [answer.row]
+    settings = settings_of(spec.model_generate_config.merge(log.plan.config), spec.model_args)
+    if any(answer.about.get(TEMPERATURE_DROPPED) for answer in answers):
+        settings["temperature"] = "dropped by the provider"
+    settings |= users_metadata(spec)
+    items = {answer.row["item"]: answer.item for answer in answers}
+    if kind is CHANGED_VIEW:
+        add_missing_weights(items, first["corpus"]["text_hash"])
+    servers = {answer.about[SERVER] for answer in answers if SERVER in answer.about}
+    return {
+        **_asked_under(log, first),
+        "kind": kind.name,
+        "model": spec.model,
+        "settings": settings,
+        "servers": sorted(servers or filter(None, [server_name(spec.model_base_url)])),
+        "task_version": version_as_read(kind, first["task_version"]),
+        "corpus": first["corpus"],
+        "created": datetime.fromisoformat(spec.created).timestamp(),
+        "versions": {
+            "tom-cmv": first["package_version"],
+            "Inspect": spec.packages.get("inspect_ai", "unknown"),
+        },
+        "metric_options": metric_options(log),
+        "not_shown": [str(signature) for signature in signatures if signature not in shown],
+        "items": items,
+        "rows": rows,
+    }
+
+
+def _asked_under(log: EvalLog, sample: Fields) -> Fields:
+    """The header names only the last attempt's inputs, and never those of another --solver. So the
+    sample's metadata and the plan decide, and the header only if the user renamed the task."""
+    header = our_metadata(log.eval)
+    steps = [s for s in (*log.plan.steps, log.plan.finish) if s and s.solver not in _SETUP]
+    name = str(sample.get("condition", sample["task_condition"]))
+    template = sample.get("template_hash", sample["task_template_hash"])
+    definition = {}  # It stays empty for one of our own conditions.
+    if (digest := sample.get("condition_digest")) and name == sample["task_condition"]:
+        definition = {"digest": digest}
+        if digest_of_definition(in_header := header.get("condition_definition", {})) == digest:
+            # A block may quote anything, so it stays in the log.
+            definition |= {key: value for key, value in in_header.items() if key != "block"}
+    is_ours = len(steps) <= 1 and all(_name_of(step) in _OUR_SOLVERS for step in steps)
+    if not (is_ours and "condition" in sample):
+        definition["solvers"] = [_name_of(step) for step in steps]
+        definition["solver_options"] = digest_text(json.dumps([*map(_options, steps)], default=str))
+    if (renamed := str(header.get("condition", "baseline"))) not in (
+        sample["task_condition"],
+        *OUR_NAMES,
+    ):
+        # A template that the solver brought is part of this condition, which pairs with the task's.
+        definition |= {"from": name, "template_hash": template}
+        name, template = renamed, sample["task_template_hash"]
+    elif "solvers" in definition:
+        name += CHANGED_SOLVER
+    return {"condition": name, "template_hash": template, "definition": definition}
+
+
+def _name_of(step: EvalPlanStep) -> str:
+    return re.split("[/@]", step.solver)[-1]
+
+
+def _options(step: EvalPlanStep) -> list[tuple[str, Any]]:
+    """Our solvers' template is known by its hash, wherever its file lies."""
+    is_ours = step.solver.startswith("tom_cmv/")
+    return sorted((k, v) for k, v in step.params.items() if not (is_ours and k == "template"))

@@ -1,0 +1,1 @@
+"""What `tom-cmv score` does to a finished log."""

@@ -1,0 +1,98 @@
+"""Scores finished logs in place, without their model."""
+
+from collections.abc import Sequence
+
+from inspect_ai.log import EvalLog, recompute_metrics
+
+from tom_cmv.calls.checks import signature_in
+from tom_cmv.five_replies import checks
+from tom_cmv.five_replies.catalogue import EVERY_METRIC, RETIRED_METRICS
+from tom_cmv.pair_choice import scorers
+from tom_cmv.pair_choice.kind import CHANGED_VIEW
+from tom_cmv.results.files import LogPath, UnusableLogError
+from tom_cmv.results.kinds import CHECKS
+from tom_cmv.results.rescoring.changed_view import score_pairs
+from tom_cmv.results.rescoring.five_replies import Wanted, steps, update_checks
+from tom_cmv.results.rescoring.reading_again import read_replies_again
+from tom_cmv.results.saving import OpenLog, opened
+from tom_cmv.support.errors import first_line
+from tom_cmv.support.progress import Reporter
+
+_OUR_SCORERS = (*EVERY_METRIC, *RETIRED_METRICS, "winner", *CHECKS)
+
+
+def score_log(path: LogPath, wanted: Wanted, reporter: Reporter, label: str) -> None:
+    """Fills in the scores that are missing, outdated or of another signature.
+
+    A log that needs nothing is not written to. Any other is replaced in one step.
+    """
+    with opened(path, reporter) as file:
+        log, is_of_pairs = file.log, file.kind is CHANGED_VIEW
+        changes = (
+            _score_pairs(file) if is_of_pairs else _score_replies(file, wanted, reporter, label)
+        )
+    reporter.notice(f"{path}: {'; '.join(changes) or 'up to date'}.")
+    doubts = " ".join(scorers.doubts(log) if is_of_pairs else checks.doubts(log))
+    if changes and doubts:
+        reporter.notice(f"Doubtful scores for {log.eval.task} on {log.eval.model}: {doubts}")
+
+
+def _score_pairs(file: OpenLog) -> Sequence[str]:
+    """There is one score, so it is filled in whichever metrics were named for other logs."""
+    if not (change := score_pairs(file.log)):
+        return []
+    _summarise(file)
+    file.save()
+    return [change]
+
+
+def _score_replies(file: OpenLog, wanted: Wanted, reporter: Reporter, label: str) -> Sequence[str]:
+    reading, scored = read_replies_again(file.log, wanted), list[str]()
+    if not (due := steps(file.log, wanted)) and not reading:
+        return []
+    # Whatever would keep the log from being saved shows before a grader is paid.
+    file.check_writable()
+    _summarise(file)
+    try:
+        for step in due:
+            step.run(reporter, f"{label} {step.metric}")
+            scored.append(step.metric)
+    finally:  # The metrics that are done are kept, even if a later one fails.
+        if scored or not due:
+            update_checks(file.log)
+            _summarise(file)
+            file.save()
+    return [*filter(None, [reading, f"scored {', '.join(scored)}" if scored else ""])]
+
+
+def _summarise(file: OpenLog) -> None:
+    """Computes the figures of our scorers again. Those of a user's scorers stay as they are, since
+    their metrics may be unknown here."""
+    log, ours = file.log, _with_only_our_scores(file.log)
+    try:
+        recompute_metrics(ours)
+    except LookupError as error:
+        reason = f"its task has a metric or a reducer of your own ({first_line(error)})."
+        raise UnusableLogError(file.path, f"{reason} Use `inspect score`.") from error
+    assert ours.results
+    computed = {score.scorer for score in ours.results.scores}
+    kept = [s for s in (log.results.scores if log.results else []) if s.scorer not in computed]
+    ours.results.scores += kept
+    log.results = ours.results
+    others = [reduction for reduction in log.reductions or [] if reduction.scorer not in computed]
+    log.reductions = [*(ours.reductions or []), *others]
+
+
+def _with_only_our_scores(log: EvalLog) -> EvalLog:
+    listed = [s for s in log.eval.scorers or [] if s.name.rpartition("/")[2] in _OUR_SCORERS]
+    samples = []
+    for sample in log.samples or []:
+        scores = {
+            key: score
+            for key, score in (sample.scores or {}).items()
+            if key.rstrip("0123456789") in _OUR_SCORERS
+            or ((signature := signature_in(score)) and signature.metric in _OUR_SCORERS)
+        }
+        samples.append(sample.model_copy(update={"scores": scores}))
+    spec = log.eval.model_copy(update={"scorers": listed})
+    return log.model_copy(update={"eval": spec, "samples": samples})

@@ -1,0 +1,267 @@
+"""Reads a scores.csv, which a spreadsheet may have saved, and anyone may have edited."""
+
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from tom_cmv.corpus.records import pair_id
+from tom_cmv.metrics.signature import Signature
+from tom_cmv.pair_choice.kind import CHANGED_VIEW
+from tom_cmv.pair_choice.weights import RULES, add_missing_weights
+from tom_cmv.prompts.kind import Item, Kind
+from tom_cmv.results import score_writing
+from tom_cmv.results.kinds import KINDS, metrics_of
+from tom_cmv.results.migrations import migrated_cells, version_as_read
+from tom_cmv.results.score_writing import (
+    BY_EPOCH,
+    COLUMNS,
+    FILE_NAME,
+    NONE,
+    OF_CORPUS,
+    OF_PAIR,
+    OF_RUN,
+)
+from tom_cmv.results.table import Run, table_of
+from tom_cmv.support.errors import TomCmvError, first_line
+from tom_cmv.support.text import text_stream
+from tom_cmv.tabular.containers import Stream, refusing_broken, streams_in
+from tom_cmv.tabular.json_values import check_nesting
+from tom_cmv.tabular.reader import MAX_NESTING, whole_records
+from tom_cmv.tabular.table_rows import Row, plain_name
+
+MAX_ROWS = 1_500_000
+LATEST_TIME = 10**11
+_NAMES = ("id", "post_id", "model", "condition", "corpus")  # Anywhere else, NA is R's empty cell.
+_NEEDED = ("kind", "model", "condition", "id", "post_id", "content_digest", "epochs")
+_ROUNDING = 0.006  # A spreadsheet may keep only two decimals of a score.
+# Our other metrics lie between 0 and 1. BLEURT is a regression, so its bounds are generous ones.
+_RANGES = {"bleurt": (-3, 2), **dict.fromkeys(("bertscore", "bertscore_f1", "moverscore"), (-1, 1))}
+
+Record = Mapping[str, str]
+
+
+def is_score_file(path: Path) -> bool:
+    if path.name.startswith(".") or not path.is_file():
+        return False
+    if path.suffix.lower() != ".csv":
+        return path.name.startswith((FILE_NAME, "scores.xlsx"))
+    with path.open("rb") as file:
+        return "content_digest" in text_stream(file).read(2000).lower()
+
+
+def read_score_file(path: Path) -> list[Run]:
+    """Several files may have been joined in it."""
+    with refusing_broken(str(path)), path.open("rb") as file:
+        counts = (n for stream in streams_in(str(path), file) for n in _row_counts(stream))
+        if any(rows > MAX_ROWS + 1 for rows in accumulate(counts)):
+            raise TomCmvError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it by model.")
+    groups: defaultdict[tuple[str, ...], list[Record]] = defaultdict(list)
+    for place, values in whole_records(path, _header_cells):
+        record = _record(values, place)
+        groups[tuple(record[name] for name in (*OF_RUN, *OF_CORPUS))].append(record)
+    if not groups:
+        raise TomCmvError(f"{path} is neither a log nor a {FILE_NAME} from `tom-cmv report`.")
+    return [_run(path, records, KINDS[records[0]["kind"]]) for records in groups.values()]
+
+
+def check_items_agree(runs: Sequence[Run]) -> None:
+    """In one corpus, an item has one id and an id has one item. Logs are taken at their word."""
+    ids: dict[tuple[Any, ...], set[str]] = {}
+    first_facts: dict[tuple[str, str], list[Any]] = {}
+    for run in sorted(runs, key=lambda run: not run.has_text):
+        corpus = run.corpus["text_hash"]
+        for key, item in run.items.items():
+            facts = [item["content_digest"], item.get("longer_won")]
+            name = key.partition("~")[0]
+            known_as = ids.setdefault((corpus, item["content_digest"], item["created_utc"]), {name})
+            is_same = first_facts.setdefault((corpus, key), facts) == facts
+            if run.has_text:
+                known_as.add(name)
+            elif name not in known_as:
+                raise _impossible(item["place"], f"{name} has the id {min(known_as)} elsewhere")
+            elif not is_same:
+                raise _impossible(item["place"], f"{key} has another text or length elsewhere")
+
+
+def _row_counts(stream: Stream) -> Iterator[int]:
+    """Counting takes a small part of the time that reading does. A workbook has its own limit."""
+    if stream.kind == "parquet":
+        import pyarrow.parquet as pq
+
+        with suppress(ValueError):  # Reading it will say what is wrong.
+            yield pq.read_metadata(stream.file).num_rows
+    while stream.kind == "text" and (part := stream.file.read(1 << 20)):
+        yield part.count(b"\n") or part.count(b"\r") or len(part) // 100
+
+
+def _header_cells(row: Row) -> int:
+    return len({"formatversion", "contentdigest"} & set(map(plain_name, row)))
+
+
+def _record(values: Mapping[Any, Any], place: str) -> Record:
+    cells = {plain_name(key): _text(value) for key, value in values.items()}
+    version, kind = cells.get("formatversion", ""), cells.get("kind", "")
+    is_later = version.isdecimal() and int(version) > score_writing.FORMAT_VERSION
+    if is_later or kind not in ("", *KINDS):
+        raise TomCmvError(f"A newer tom-cmv wrote {place}. Upgrade tom-cmv.")
+    cells = migrated_cells(cells)
+    columns = [name for name in COLUMNS if kind == CHANGED_VIEW.name or name not in OF_PAIR]
+    if missing := [name for name in columns if plain_name(name) not in cells]:
+        raise TomCmvError(
+            f"{place} lacks {missing[0]}, so it is no whole {FILE_NAME}. Ask for it again."
+        )
+    record = {name: cells[plain_name(name)] for name in columns}
+    record |= {name: "" for name, cell in record.items() if cell == "NA" and name not in _NAMES}
+    if empty := [name for name in _NEEDED if not record[name]]:
+        raise _impossible(place, f"its {empty[0]} is empty")
+    return record | {"place": place}
+
+
+def _text(value: object) -> str:
+    """A spreadsheet may keep the apostrophe before a formula, and pandas writes 2 as 2.0."""
+    text = "" if value is None else str(value).strip()
+    return re.sub(r"\A(?:'(?=[=+@-])|(\d+)\.0\Z)", r"\1", text)
+
+
+def _number(text: str, kind: Callable[[float], Any]) -> Any:
+    if not text:
+        return None
+    if not math.isfinite(number := float(text.replace(",", "."))):
+        raise ValueError(f"{text} is no number")
+    if kind is bool and number not in (0, 1):
+        raise ValueError(f"it has {number:g} where only 0 or 1 can stand")
+    return kind(number)
+
+
+def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
+    items: dict[str, Any] = {}
+    rows: dict[tuple[str, int, str], dict[str, Any]] = {}
+    said: dict[tuple[str, str], object] = {}
+    for record in records:
+        with _naming_row(record):
+            key, item, answers = record["id"], _item(record, kind), _answers(record)
+            signature, value = Signature.parse(record["signature"]), _number(record["value"], float)
+            _check(record, item, answers, kind)
+            for subject, claim in (("", (item, answers)), (signature.column, (signature, value))):
+                if said.setdefault((key, subject), claim) != claim:
+                    raise ValueError(f"an earlier row of this run says otherwise of {key}")
+        items.setdefault(key, item | {"place": record["place"]})
+        score = {"metric": signature.column, "signature": str(signature), "value": value}
+        for row in (answer if answer["no_answer"] else answer | score for answer in answers):
+            rows[key, row["epoch"], row.get("metric", "")] = row
+    about = records[0]
+    with _naming_row(about):
+        settings, definition = (dict(json.loads(about[n])) for n in ("settings", "definition"))
+        check_nesting([settings, definition], MAX_NESTING)
+        if not all(isinstance(name, str) for name in definition.get("states_written_by", [])):
+            raise ValueError("its states were written by no model")
+        created = datetime.fromisoformat(about["created"]).timestamp()
+        model_written = bool(_number(about["model_written"] or "nan", bool))
+    corpus: dict[str, Any] = dict.fromkeys(("source", "window", "rules", "classifiers"))
+    corpus |= {name: about[name] for name in ("text_hash", "states_hash")}
+    if kind is CHANGED_VIEW:
+        add_missing_weights(items, about["text_hash"])
+    return Run(
+        path=str(path),
+        modified=path.stat().st_mtime,
+        kind=kind.name,
+        model=about["model"],
+        settings=settings,
+        condition=about["condition"],
+        definition=definition,
+        template_hash=about["template_hash"],
+        task_version=version_as_read(kind, about["task_version"]),
+        corpus=corpus | {"name": about["corpus"], "model_written": model_written},
+        created=created,
+        versions={"tom-cmv": about["package_version"]},
+        items=items,
+        table=table_of(rows.values()),
+        has_text=False,
+    )
+
+
+def _item(record: Record, kind: Kind) -> dict[str, Any]:
+    types: dict[str, type] = dict.fromkeys(("post_id", "content_digest", "states_digest"), str)
+    types |= {"created_utc": int, **(OF_PAIR if kind is CHANGED_VIEW else {})}
+    return {n: record[n] or None if t is str else _number(record[n], t) for n, t in types.items()}
+
+
+def _answers(record: Record) -> list[dict[str, Any]]:
+    words = [record[name].split() for name in BY_EPOCH]
+    if len(set(map(len, words))) > 1:
+        raise ValueError(f"{', '.join(BY_EPOCH)} must each have a value for each epoch")
+    return [
+        {
+            "item": record["id"],
+            "epoch": int(epoch),
+            "brief": brief,
+            "no_answer": "" if no_answer == NONE else no_answer,
+            "cut_off": _number(cut_off, bool),
+            "recited": int(recited),
+            "block_digest": record["block_digest"] or None,
+        }
+        for epoch, brief, no_answer, cut_off, recited in zip(*words, strict=True)
+    ]
+
+
+def _check(record: Record, item: Any, answers: list[dict[str, Any]], kind: Kind) -> None:
+    epochs = [answer["epoch"] for answer in answers]
+    fits = {
+        "metric": record["metric"] == Signature.parse(record["signature"]).metric,
+        "epochs": min(epochs) > 0 and len(set(epochs)) == len(epochs),
+        "created_utc": 0 <= (item["created_utc"] or 0) < LATEST_TIME,
+        **(_pair_fits if kind is CHANGED_VIEW else _post_fits)(item, answers),
+    }
+    if wrong := [name for name, is_right in fits.items() if not is_right]:
+        raise ValueError(f"its {wrong[0]}, {record[wrong[0]][:40]!r}, does not fit its other cells")
+    if (value := _number(record["value"], float)) is None:
+        return
+    if all(answer["no_answer"] for answer in answers):
+        raise ValueError("it has a value, and no answer")
+    low, high = _RANGES.get(record["metric"], (0, 1))
+    is_ours = record["metric"] in metrics_of(kind) and "|scorer:" not in record["signature"]
+    if is_ours and not low - _ROUNDING < value < high + _ROUNDING:
+        raise ValueError(f"its value, {value:g}, is not between {low} and {high}")
+
+
+def _post_fits(item: Item, answers: Sequence[Item]) -> dict[str, bool]:
+    are_counts = all(re.fullmatch("[0-5]", answer["brief"]) for answer in answers)
+    return {
+        "post_id": answers[0]["item"] == item["post_id"],
+        "replies": are_counts,
+        "recited": are_counts and all(0 <= a["recited"] <= int(a["brief"]) for a in answers),
+    }
+
+
+def _pair_fits(item: Item, answers: Sequence[Item]) -> dict[str, bool]:
+    forms = [("[ABx]{1,2}|none" if a["no_answer"] else "[ABx]{2}", a["brief"]) for a in answers]
+    return {
+        "post_id": answers[0]["item"].startswith(pair_id(item["post_id"])[:-10]),
+        "replies": all(re.fullmatch(*form) for form in forms),
+        "recited": not any(answer["recited"] for answer in answers),
+        "weight": item["weight"] is None or 0 < item["weight"] <= 1,
+        "corpus_pairs": item["corpus_pairs"] is None or item["corpus_pairs"] > 0,
+        **{rule: item[rule] in (None, 0, 0.5, 1) for rule in RULES},
+    }
+
+
+@contextmanager
+def _naming_row(record: Record) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
+        raise _impossible(record["place"], first_line(error)) from error
+
+
+def _impossible(place: str, reason: str) -> TomCmvError:
+    return TomCmvError(
+        f"{place} cannot be true: {reason}. A spreadsheet may have changed it, so use the file as "
+        "`tom-cmv report` wrote it."
+    )

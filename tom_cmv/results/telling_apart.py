@@ -1,0 +1,157 @@
+"""Gives different things different names, so that a study never pools them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+from tom_cmv.calls.settings import settings_text
+from tom_cmv.metrics.signature import Signature
+from tom_cmv.prompts.conditions import digest_of_definition
+from tom_cmv.prompts.kind import Item, Kind
+from tom_cmv.results.kinds import metrics_of
+from tom_cmv.results.reading import CHANGED_SOLVER
+from tom_cmv.results.table import Run
+from tom_cmv.support.progress import Reporter
+
+Items = dict[str, Item]
+
+
+def items_by_corpus(runs: Iterable[Run]) -> dict[tuple[str, str], Items]:
+    items: defaultdict[tuple[str, str], Items] = defaultdict(dict)
+    for run in runs:
+        items[run.corpus_key].update(run.items)
+    return items
+
+
+def agreeing(a: Items, b: Items) -> list[str]:
+    return [key for key in a.keys() & b.keys() if _agree(a[key], b[key])]
+
+
+def _agree(a: Item, b: Item) -> bool:
+    """A post that was built without states agrees with itself after they were added."""
+    states = {a["states_digest"], b["states_digest"]} - {None}
+    return a["content_digest"] == b["content_digest"] and len(states) <= 1
+
+
+def with_distinct_items(runs: Sequence[Run], kind: Kind, reporter: Reporter) -> list[Run]:
+    """Where corpora differ on an item, each version gets its own key, and so pairs with none."""
+    items, names = items_by_corpus(runs), {run.corpus_key: run.corpus_name for run in runs}
+    if len(items) == 1:
+        return list(runs)
+    for a, b in combinations(items, 2):
+        same = len(agreeing(items[a], items[b]))
+        # One corpus, before and after its states were added, needs no notice.
+        if a[0] != b[0] or same < len(items[a].keys() & items[b].keys()):
+            reporter.notice(
+                f"The corpora {names[a]} and {names[b]} differ, so a run on one is compared with a "
+                f"run on the other only on the {kind.unit}s that are the same in both: at most "
+                f"{same:,}, of {len(items[a]):,} and {len(items[b]):,}."
+            )
+    versions: defaultdict[str, dict[int, Item]] = defaultdict(dict)
+
+    def key_of(key: str, item: Item) -> str:
+        known = versions[key]
+        number = next((n for n, version in known.items() if _agree(item, version)), len(known))
+        if item["states_digest"] or number not in known:  # From now on, it has these states.
+            known[number] = item
+        return f"{key}~{number}" if number else key
+
+    keys = {corpus: {k: key_of(k, item) for k, item in items[corpus].items()} for corpus in items}
+    return [
+        replace(
+            run,
+            items={keys[run.corpus_key][key]: item for key, item in run.items.items()},
+            table=run.table.assign(item=run.table.item.map(keys[run.corpus_key])),
+        )
+        for run in runs
+    ]
+
+
+def with_distinct_conditions(runs: Sequence[Run], reporter: Reporter) -> list[Run]:
+    """Different conditions under one name get the digest of their first run added."""
+    firsts = [next(first for first in runs if _is_same_condition(first, run)) for run in runs]
+    digests = [digest_of_definition(_deciding(first))[:8] for first in firsts]
+    distinct = {(run.condition, digest) for run, digest in zip(runs, digests, strict=True)}
+    variants = Counter(name for name, _ in distinct)
+    for name, count in sorted(variants.items()):
+        if name.endswith(CHANGED_SOLVER):
+            reporter.notice(
+                f"{name} is shown apart, since its solvers are not those of that condition. Name "
+                'it with task_with(task, metadata={**task.metadata, "condition": NAME}), or with '
+                "--metadata condition=NAME."
+            )
+        if count > 1:
+            reporter.notice(
+                f"{count} different conditions are named {name}. Each has its own rows."
+            )
+    return [
+        replace(run, condition=f"{run.condition} #{digest}") if variants[run.condition] > 1 else run
+        for run, digest in zip(runs, digests, strict=True)
+    ]
+
+
+def _is_same_condition(a: Run, b: Run) -> bool:
+    """A block's digest covers the whole corpus, so on two corpora the shared items decide."""
+    if a.condition != b.condition or _deciding(a) == _deciding(b):
+        return a.condition == b.condition
+    if a.corpus_key == b.corpus_key or _deciding(a, digest="") != _deciding(b, digest=""):
+        return False
+    ours, theirs = (dict(zip(r.table.item, r.table.block_digest, strict=True)) for r in (a, b))
+    return {ours[key] == theirs[key] for key in agreeing(a.items, b.items)} == {True}
+
+
+def _deciding(run: Run, **changes: str) -> dict[str, Any]:
+    """The digest stands for the block and the states, which part of a mixed log does not have."""
+    return {k: v for k, v in run.definition.items() if not k.startswith("states_")} | changes
+
+
+def with_short_metrics(runs: Sequence[Run], kind: Kind) -> list[Run]:
+    """A column takes its metric's name, and its grader's too if the metric has several."""
+    signatures = ordered_signatures(runs, kind)
+    graders = Counter(signature.metric for signature in signatures.values())
+    names = {"": ""}
+    for column, signature in signatures.items():
+        name = signature.metric
+        name = f"{name} by {signature.grader}" if graders[name] > 1 else name
+        namesakes = sum(taken.partition(" #")[0] == name for taken in names.values())
+        names[column] = f"{name} #{namesakes + 1}" if namesakes else name
+    return [replace(r, table=r.table.assign(metric=r.table.metric.map(names))) for r in runs]
+
+
+def ordered_signatures(runs: Iterable[Run], kind: Kind) -> dict[str, Signature]:
+    columns = {name: signature for run in runs for name, signature in run.signatures.items()}
+    places = {name: [*metrics_of(kind), s.metric].index(s.metric) for name, s in columns.items()}
+    return {name: columns[name] for name in sorted(columns, key=lambda name: (places[name], name))}
+
+
+def short_names(runs: Iterable[Run]) -> dict[str, str]:
+    """Each model without its provider, where that leaves no doubt."""
+    names = {run.model: run.model.partition("/")[2] or run.model for run in runs}
+    taken = Counter([*names.values(), *names, "people"])
+    return {model: name if taken[name] == 1 else model for model, name in names.items()}
+
+
+def row_labels(runs: Sequence[Run], names: Mapping[str, str]) -> list[str]:
+    """A row never mixes corpora, so a model that repeats a condition on two is named for each."""
+    labels = {run: _with_settings(run, runs, names) for run in runs}
+    distinct = {(label, run.condition, run.corpus_key) for run, label in labels.items()}
+    repeated = {row[0] for row, count in Counter(row[:2] for row in distinct).items() if count > 1}
+    return [f"{n} on {run.corpus_name}" if n in repeated else n for run, n in labels.items()]
+
+
+def _with_settings(run: Run, runs: Sequence[Run], names: Mapping[str, str]) -> str:
+    def name_of(run: Run) -> str:
+        return str(run.settings.get("label", names.get(run.model, run.model)))
+
+    def traits(run: Run) -> dict[str, Any]:
+        return {**run.settings, "model": names.get(run.model, run.model), "label": None}
+
+    namesakes = [traits(other) for other in runs if name_of(other) == name_of(run)]
+    differing = {
+        key: traits(run).get(key, "unset")
+        for key in sorted(set().union(*namesakes))
+        if any(other.get(key) != traits(run).get(key) for other in namesakes)
+    }
+    return f"{name_of(run)} ({settings_text(differing)})" if differing else name_of(run)

@@ -1,1 +1,0 @@
-"""What surrounds any Inspect run, whatever its task."""
