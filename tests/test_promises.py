@@ -33,7 +33,8 @@ COMMANDS = {
     "ratings": "",
     "ratings collect": "",
     "ratings plan": "--raters --out --posts --conditions --scale --humans --seed --task --dataset",
-    "report": "--out --full --quick --ratings --grader --against --no-quotes --row --by --labels",
+    "report": "--out --full --quick --ratings --grader --against --no-quotes --row --by --labels "
+    "--emotions",
     "states": "--model --dataset --task --out",
     "validate": f"--metrics --grader {METRIC_FLAGS}",
     "score": "--metrics --grader --device --fast --exact --model --dataset --template --log-dir "
@@ -45,6 +46,7 @@ FUNCTIONS = {
     "parse_replies": "completion",
     "evaluate_path": "",
     "lm_eval_path": "",
+    "load_results": "logs_or_score_files",
     **dict.fromkeys(CONDITIONS.split(), "dataset metrics template options"),
     **dict.fromkeys(["described", "summary"], "states dataset metrics template options"),
     "custom": "name block states dataset metrics template options",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tom_cmv.five_replies.parsing.parser import parse_replies
     from tom_cmv.metrics.scoring import score
+    from tom_cmv.results.loading import load_results
     from tom_cmv.tasks import (
         baseline,
         changed_view,
@@ -35,6 +36,7 @@ __all__ = [
     "intent",
     "keywords",
     "lm_eval_path",
+    "load_results",
     "no_post",
     "parse_replies",
     "placebo",
@@ -45,6 +47,7 @@ __all__ = [
     "title_only",
 ]
 _MODULES = {
+    "load_results": "tom_cmv.results.loading",
     "parse_replies": "tom_cmv.five_replies.parsing.parser",
     "score": "tom_cmv.metrics.scoring",
 }

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 ALPHA = 0.05
 POWER = 0.8
 GROUP_AT_LEAST = 30  # The errors of smaller groups are too unsteady for a test between many.
+MARGIN = 2  # In points. A difference whose whole interval is nearer to zero is no real one.
+UNBOUNDED = -math.inf, math.inf
 _NOISE = 1e-9  # Scores that differ by less are the same.
 
 Codes = NDArray[np.intp]
@@ -48,6 +50,7 @@ class Difference:
     p_family: float | None = None  # It is corrected within the test's family.
     detectable_points: float | None = None  # So large a gap survives that four times in five.
     posts: int | None = None
+    stderr: float | None = None  # In points.
 
     @property
     def direction(self) -> int:
@@ -55,6 +58,24 @@ class Difference:
         if self.p_family is None or self.points is None or self.p_family > ALPHA:
             return 0
         return 1 if self.points > 0 else -1
+
+    @property
+    def verdict(self) -> str:
+        if self.direction:
+            return "higher" if self.direction > 0 else "lower"
+        if self.t_ci and max(map(abs, self.t_ci)) < MARGIN:
+            return "no real difference"
+        return "unclear"
+
+    def reversed(self) -> "Difference":
+        """Returns the same test, with the two sides swapped."""
+        return replace(
+            self,
+            points=self.points and -self.points,
+            percent=None,
+            t=self.t and -self.t,
+            t_ci=self.t_ci and (-self.t_ci[1], -self.t_ci[0]),
+        )
 
 
 def codes_of(labels: Iterable[Hashable]) -> Codes:
@@ -103,14 +124,16 @@ def weighted_mean(
 
 
 def estimate(
-    scores: ArrayLike, clusters: Codes | None = None, weights: ArrayLike | None = None
+    scores: ArrayLike,
+    clusters: Codes | None = None,
+    weights: ArrayLike | None = None,
+    bounds: Interval = UNBOUNDED,
 ) -> Estimate:
-    """The mean, with Student's 95% interval."""
+    """Computes the mean and Student's 95% interval, which is cut at the scores' `bounds`."""
     items, mean, error, freedom = weighted_mean(scores, clusters, weights)
     if mean is None or error is None:
         return Estimate(items, mean)
-    margin = t_quantile(freedom, 1 - ALPHA / 2) * error
-    return Estimate(items, mean, error, mean - margin, mean + margin)
+    return Estimate(items, mean, error, *_interval(mean, error, freedom, bounds))
 
 
 def difference(
@@ -118,15 +141,31 @@ def difference(
     against: ArrayLike,
     clusters: Codes | None = None,
     weights: ArrayLike | None = None,
+    bounds: Interval = UNBOUNDED,
 ) -> Difference:
-    """A paired t-test. An unseen gap could be as large as the mean one, and the other way."""
+    """Makes a paired t-test. Its interval is cut at `bounds`, which no difference can pass."""
     gaps = np.subtract(scores, against)
+    # An unseen gap could be as large as the mean one, and the other way.
     items, mean, error, freedom = weighted_mean(gaps, clusters, weights, reach=2)
     if mean is None or error is None:
         return Difference(items, None if mean is None else 100 * mean)
-    t, margin = mean / error, t_quantile(freedom, 1 - ALPHA / 2) * error
-    interval = 100 * (mean - margin), 100 * (mean + margin)
-    return Difference(items, 100 * mean, None, t, two_sided_p(t, freedom), interval, freedom)
+    t, (low, high) = mean / error, _interval(mean, error, freedom, bounds)
+    return Difference(
+        items,
+        points=100 * mean,
+        t=t,
+        p=two_sided_p(t, freedom),
+        t_ci=(100 * low, 100 * high),
+        degrees_of_freedom=freedom,
+        stderr=100 * error,
+    )
+
+
+def _interval(mean: float, error: float, freedom: float, bounds: Interval) -> Interval:
+    margin = t_quantile(freedom, 1 - ALPHA / 2) * error
+    # Rounding can put a mean just outside the bounds.
+    lowest, highest = min(bounds[0], mean), max(bounds[1], mean)
+    return max(mean - margin, lowest), min(mean + margin, highest)
 
 
 def equal_means_p(means: Iterable[Mean], at_least: int = GROUP_AT_LEAST) -> float | None:
@@ -177,8 +216,7 @@ def corrected(tests: Sequence[Difference], families: Sequence[Hashable]) -> list
     for family in set(families):
         members = [i for i, name in enumerate(families) if name == family and tests[i].t_ci]
         for index, p in zip(members, holm([tests[i].p for i in members]), strict=True):
-            (low, high), freedom = tests[index].t_ci or (0, 0), tests[index].degrees_of_freedom or 0
-            error = (high - low) / 2 / t_quantile(freedom, 1 - ALPHA / 2)
+            error, freedom = tests[index].stderr or 0, tests[index].degrees_of_freedom or 0
             detectable = error * errors_to_show(freedom, len(members))
             results[index] = replace(tests[index], p_family=p, detectable_points=detectable)
     return results

@@ -85,7 +85,7 @@ def test_a_retry_asks_only_for_it_and_no_report_has_the_providers_words(
         log = run(corpus)
         assert "sk-SECRET" in log.samples[2].error.message
         written = report(log.location, "--quick", out=tmp_path / "out")
-        assert written.study["scores"][0]["posts"] == 9 and "1 by an error" in written.output
+        assert written.study["scores"][0]["posts"] == 9 and "1 by an error" in written.page
         assert not any(b"sk-SECRET" in path.read_bytes() for path in written.folder.iterdir())
     with provider(monkeypatch, "lab", failing()) as asked:
         (log,) = inspect_ai.eval_retry(log.location, **QUIET)

@@ -66,7 +66,7 @@ def test_a_stopped_answer_is_left_out_and_named(answer, settings, cause, tmp_pat
     assert cause in hot_dog(log).scores["rouge_l"].explanation
     assert "up to date" in succeed("score", log.location)
     written = report(log.location, out=tmp_path / "out")
-    assert written.study["scores"][0]["posts"] == 3 and cause in written.output
+    assert written.study["scores"][0]["posts"] == 3 and cause in written.page
 
 
 def test_a_refusal_scores_zero():

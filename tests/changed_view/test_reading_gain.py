@@ -7,7 +7,7 @@ import pytest
 from tests.changed_view.scripted import answer_from_a_file, ask, knowing, many_pairs, right_on
 from tests.made_up import make_corpus, post
 from tests.ratings.study import read_csv
-from tests.reports import only, report
+from tests.reports import first_table, only, report
 from tests.support import refused, succeed
 
 MODELS = {
@@ -39,8 +39,9 @@ def test_only_a_model_that_needs_the_post_gains_from_it(large, tmp_path):
         "0.0",
         "0.5",
     )
-    assert "Gains from reading the post: reader." in " ".join(written.study["answer"])
-    assert "missing answers decide it: decliner." in " ".join(written.study["answer"])
+    table = first_table(written, "Which reply")
+    assert table["1. reader"][4].endswith("higher") and table["1. decliner"][4].startswith("+0.0")
+    assert "Missing answers decide the reading gain: decliner." in written.study["cautions"]
     between = only(rows, kind="reading_models", model="lab/blind", against_model="lab/reader")
     assert float(between["points"]) < 0 and float(between["p_family"]) < 0.001
     assert not [row for row in rows if row["kind"] == "baseline"]
@@ -81,8 +82,8 @@ def test_one_command_runs_both_arms_and_without_it_the_report_gives_it(corpus, t
     both = ["tom_cmv/changed_view", "tom_cmv/no_post"]
     logs = ask(corpus, lambda prompt: seen.append(prompt) or knowing(prompt), task=both)
     assert sum("Thread p" in prompt for prompt in seen) == len(seen) / 2
-    alone = report(logs[0].location, out=tmp_path / "out").study
-    assert f"run `inspect eval {' '.join(both)}`" in " ".join(alone["answer"])
+    alone = report(logs[0].location, out=tmp_path / "out")
+    assert "Not run: `inspect eval tom_cmv/no_post --model MODEL`" in alone.output
     assert only(
         report(tmp_path / "logs", out=tmp_path / "out").study["comparisons"], kind="reading"
     )
@@ -106,7 +107,7 @@ def test_the_first_screen_shows_only_the_gain_that_declining_cannot_earn(large, 
     )
     ranking = (written.folder / "table-changed-view-large-ranking.tex").read_text()
     assert f"+{kept['points']:.1f}" in ranking and f"+{whole['points']:.1f}" not in ranking
-    assert "not tested: alone. Gains from reading the post: partly. To measure" in written.output
+    assert first_table(written, "Which reply")["1. alone"][4] == "not run"
 
 
 def test_the_estimate_gives_the_smallest_reading_gain(tmp_path):

@@ -173,11 +173,11 @@ def test_the_report_has_both_tasks(corpus, tmp_path):
         study["comparisons"], kind="baseline", condition="combined", metric="balanced_accuracy"
     )
     assert gain["points"] == pytest.approx(50, abs=5)
-    assert {c["kind"] for c in study["comparisons"]} == {"baseline", "controls", "models"}
+    assert {c["kind"] for c in study["comparisons"]} == {"baseline", "controls", "models", "chance"}
     chose = only(study["completions"], model="mockllm/a", condition="baseline")
     assert (chose["longer_won"], chose["shorter_won"], chose["follows_order"]) == (1, 0, 1 / 13)
     rules = {(r["condition"], r["metric"]): r["mean"] for r in study["baselines"]}
     assert rules["always the longer", "accuracy"] == pytest.approx(8.5 / 13)
     assert rules["always the longer", "balanced_accuracy"] == pytest.approx(0.5, abs=0.05)
-    assert "older than most models" in written.output and "four times in five" in written.output
+    assert "may have seen them" in written.output and study["smallest_difference"] > 30
     assert "balanced_accuracy" in (written.folder / "results.csv").read_text()

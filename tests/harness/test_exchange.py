@@ -82,7 +82,7 @@ def test_the_logs_are_reported_beside_inspects_and_made_once(ids, tmp_path):
     row = only(written.study["completions"], model="imported/their-model")
     assert (row["cut_off"], row["no_replies"], row["output_tokens"]) == (0.5, 0.5, 18)
     assert len(written.studies) == 1 and len(imported(tmp_path)) == 2
-    assert "their-model (generated=outside tom-cmv" in written.study["methods"]
+    assert "their-model (generated outside tom-cmv" in written.study["methods"]
 
 
 def test_missing_repeated_unknown_and_failed_ids_are_named(ids, tmp_path):

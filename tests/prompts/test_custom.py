@@ -178,7 +178,7 @@ def test_a_users_score_on_pairs_is_not_taken_for_an_accuracy(files, tmp_path):
     assert [(row["metric"], row["mean"], row["pairs"]) for row in study["scores"]] == [
         ("words.n", 2, 12)
     ]
-    assert not study["baselines"] and "chance" not in " ".join(study["answer"])
+    assert not study["baselines"] and not study["against_chance"]
 
 
 def test_one_condition_on_a_rebuilt_corpus_is_still_one(files, tmp_path):

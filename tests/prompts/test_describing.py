@@ -10,7 +10,7 @@ from tests import made_up
 from tests.calls.provider import provider
 from tests.changed_view.scripted import PAIRS, ask, knowing, longer
 from tests.ratings.study import read_csv
-from tests.reports import report
+from tests.reports import only, report
 from tests.support import refused, succeed
 
 MODEL = "openai-api/reader/model"
@@ -118,6 +118,7 @@ def test_the_report_says_whether_the_mind_helped_beyond_a_summary(corpus, tmp_pa
         made_up.evaluate(corpus, logs, name, made_up.copying(words, name), task_args=states)
         ask(corpus, choose, condition=name, **states)
     replies, pairs = report(logs, out=tmp_path / "out").studies
-    assert "model: knowing the poster's mind helped beyond" in " ".join(replies["summary"])
-    assert "there is no sign that knowing the poster's mind helped" in " ".join(pairs["summary"])
+    for study, metric, helped in ((replies, "rouge_l", True), (pairs, "accuracy", False)):
+        about = {"kind": "described", "against_condition": "summary", "metric": metric}
+        assert (only(study["comparisons"], **about)["verdict"] == "higher") == helped
     assert f"model-labelled, by {MODEL}" in pairs["methods"]

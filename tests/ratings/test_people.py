@@ -111,17 +111,16 @@ def test_people_score_as_a_model_with_their_answers_does_whatever_its_template(c
     said = [[by_text(item["text"]), right("", item)] for item in study.plan["items"]]
     accuracy = sum(a == b for a, b in said) / len(said)
     letters = [[a == "A" for a, _ in said[::2]], [a == "B" for a, _ in said[1::2]]]
-    gaps = {}
-    for chapter in written.studies:
-        people = only(chapter["scores"], model="people", metric="accuracy")
-        assert people["mean"] == pytest.approx(accuracy) and people["pairs"] == POSTS
-        assert chapter["template_hash"] and chapter["task_version"]
-        assert chapter["people"][0]["kappa"] == pytest.approx(cohen_kappa_score(*letters))
-        assert only(chapter["against_chance"], model="people")["pairs"] == POSTS
-        assert "these raters only" in " ".join(chapter["answer"])
-        gap = only(chapter["comparisons"], metric="accuracy")
-        gaps[gap["model"]] = gap["points"]
-    assert gaps == pytest.approx({"mockllm/twin": 0, "mockllm/wise": 100 * (1 - accuracy)})
+    (study,) = written.studies
+    people = only(study["scores"], model="people", metric="accuracy")
+    assert people["mean"] == pytest.approx(accuracy) and people["pairs"] == POSTS
+    assert study["people"][0]["kappa"] == pytest.approx(cohen_kappa_score(*letters))
+    assert only(study["against_chance"], model="people")["pairs"] == POSTS
+    assert "these raters only" in written.output
+    tests = [c for c in study["comparisons"] if c["against_model"] == "people"]
+    gaps = {test["model"]: test["points"] for test in tests if test["metric"] == "accuracy"}
+    wise = "mockllm/wise (template=mine.txt)"
+    assert gaps == pytest.approx({"mockllm/twin": 0, wise: 100 * (1 - accuracy)})
     assert '"model": "people"' in written.page and "people" not in written.study["methods"]
     assert [row["model"] for row in read_csv(written.folder / "scores.csv")].count(
         "people"

@@ -1,5 +1,6 @@
 """`tom-cmv report --ratings`, with synthetic ratings and a scripted judge."""
 
+import re
 import shutil
 
 import pytest
@@ -75,7 +76,7 @@ def test_the_figures_are_those_of_the_ratings(logs, tmp_path, monkeypatch):
 
 def test_an_undefined_kappa_is_said_to_be_so(study):
     study.rate(lambda *_: "yes")
-    assert "kappa is undefined" in study.collect()[0].output
+    assert re.search(r"models' replies +\d+ +undefined", study.collect()[0].output)
 
 
 def test_thresholds_are_judged_by_their_intervals(study, tmp_path):
@@ -87,15 +88,15 @@ def test_thresholds_are_judged_by_their_intervals(study, tmp_path):
     ]
     write_csv(study.returned / "two.csv", [["id", "rating"], *rows])
     said = study.collect()[0].output
-    assert "rated twice (2), 100.0% [2.5%, 100.0%]" in said and "too few to tell whether" in said
+    assert re.search(r"replies +2 .* 100.0% \[2.5%, 100.0%\] .* too few to tell", said)
 
     corpus = make_corpus(tmp_path / "corpus", [*map(post, range(25))])
     evaluate(corpus, tmp_path / "more", "baseline", copying(3))
     larger = Study(tmp_path / "more", tmp_path / "larger", raters="a,b")
     larger.rate(lambda _, item: item["number"] % 2)
-    assert "The paper's thresholds are met." in larger.collect()[0].output
+    assert re.search(r"models' replies .*\d +met", larger.collect()[0].output)
     larger.rate(lambda rater, item: item["number"] % 2 if rater == "a" else item["number"] // 4)
-    assert "The paper's thresholds are not met." in larger.collect()[0].output
+    assert re.search(r"models' replies .*\d +not met", larger.collect()[0].output)
 
 
 def test_ratings_of_another_corpus_are_refused(study, tmp_path):

@@ -15,9 +15,7 @@ def test_a_gain_that_only_the_correction_rejects_is_not_called_no_difference(our
     (replies,) = ours.studies
     gain = only(replies["comparisons"], kind="baseline", condition="combined", metric="bertscore")
     assert gain["p"] < 0.05 < gain["p_family"]
-    sentence = " ".join(replies["summary"])
-    assert f"{gain['points']:+.1f} points of bertscore, which is not significant" in sentence
-    assert gain["t_ci"][0] > 0
+    assert gain["t_ci"][0] > 0 and gain["verdict"] == "unclear"
 
 
 def test_the_results_page_gives_every_mean_and_interval(ours):

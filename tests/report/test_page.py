@@ -38,20 +38,12 @@ def address(tmp_path_factory):
         return (report(logs, out=folder / "out").folder / "report.html").as_uri()
 
 
-def test_the_first_screen_has_each_task_and_the_first_ones_table_and_plot(chromium, address):
+def test_both_tasks_tables_come_before_any_closed_section(chromium, address):
     page = opened(chromium, address, viewport={"width": 1280, "height": 800})
-    for part in ("nav", ".first-screen li", ".first-screen table", ".first-screen img"):
-        box = page.locator(part).first.bounding_box()
-        assert box["y"] + box["height"] < 800
-    assert page.locator("article").first.locator("table:visible").count() == 1
-    assert "baseline: the prompt says nothing" in page.locator(".first-screen").first.inner_text()
-    lines, articles = page.locator("nav li").all(), page.locator("article").all()
-    assert len(lines) == 2
-    for line, article in zip(lines, articles, strict=True):
-        title, answer = (article.locator(part).first.inner_text() for part in ("h2", "li"))
-        assert line.inner_text() == f"{title}. {answer}"
-        line.locator("a").click()
-        assert page.locator(":target h2").inner_text() == title
+    replies, pairs = (table.bounding_box() for table in page.locator("table:visible").all())
+    assert replies["y"] + replies["height"] < 800 and not page.locator(".cards").count()
+    assert pairs["y"] < page.locator("details").first.bounding_box()["y"]
+    assert page.locator(".published td:first-child").all_inner_texts()[-1] == "GPT-4"
 
 
 def test_any_post_can_be_read_whole_with_its_scores(chromium, address):
@@ -85,7 +77,7 @@ def test_a_phone_shows_each_panel_of_a_plot_by_itself(chromium, address):
     assert images.count() == 1
 
 
-def test_print_has_the_findings_first_and_only_the_posts_that_were_opened(chromium, address):
+def test_print_has_the_first_screens_first_and_only_the_posts_that_were_opened(chromium, address):
     page = opened(chromium, address)
 
     def printed():
@@ -100,7 +92,7 @@ def test_print_has_the_findings_first_and_only_the_posts_that_were_opened(chromi
         return in_order, posts
 
     headings, posts = printed()
-    assert headings[:2] == page.locator("h2").all_inner_texts() and posts == 0
+    assert headings[:2] == page.locator(".first-screen h2").all_inner_texts() and posts == 0
     assert not {"Read any post", "Read any pair", "The best and the worst"} & set(headings)
     reader_of(page, "post")
     page.get_by_text("The best and the worst").click()

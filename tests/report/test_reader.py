@@ -55,6 +55,9 @@ def address(tmp_path_factory):
         for model, choose in choosers.items():
             ask(corpus, choose, model, settings={"log_dir": str(logs)})
         succeed("report", logs, "--quick", "--out", folder / "out")
+        theirs = ask(corpus, knowing, "theirs", settings={"log_dir": str(folder / "theirs")})
+        succeed("report", theirs.location, "--out", folder / "shared")
+        succeed("report", logs, folder / "shared/scores.csv", "--quick", "--out", folder / "both")
     return (folder / "out" / "report.html").as_uri()
 
 
@@ -84,6 +87,8 @@ def test_a_search_takes_words_in_any_order_and_puts_titles_first(chromium, addre
         "city (p001": ["p001"],
         "a country city isnt": ["p001"],
         "city moon": [],
+        "count": [],
+        "399": ["p007"],
     }.items():
         reader.get_by_label("Find words").fill(words)
         assert listed(reader) == posts
@@ -132,6 +137,19 @@ def test_pairs_are_told_apart_and_missed_at_chance(chromium, address):
     assert listed(reader, r"WON\d") == ["WON5"]
 
 
+def test_a_model_from_a_file_of_scores_counts_among_every_model(chromium, address):
+    reader = reader_of(opened(chromium, address.replace("/out/", "/both/")), "pair")
+    assert reader.locator("td").all_inner_texts()[-3:-1] == ["theirs", "1.000"]
+    reader.get_by_label("List").select_option("missed by every model")
+    assert listed(reader) == []
+
+
+def test_a_reply_has_the_human_one_that_it_matched_just_below(chromium, address):
+    reply = reader_of(opened(chromium, address), "post").locator("li:has(.match)").first
+    assert made_up.reference("p000", 0) in reply.locator(".match").inner_text()
+    assert reply.bounding_box()["height"] < 300
+
+
 def test_the_size_limit_counts_the_text_as_the_page_holds_it(tmp_path):
     posts = [made_up.post(n, body="<" * 450_000) for n in range(3)]
     corpus = made_up.make_corpus(tmp_path / "corpus", posts)
@@ -139,4 +157,3 @@ def test_the_size_limit_counts_the_text_as_the_page_holds_it(tmp_path):
     page = report(tmp_path / "logs", "--quick", out=tmp_path / "out").page
     (data,) = re.findall(r'<script type="application/json">(.*?)</script>', page)
     assert len(data.encode()) < PAGE_MEGABYTES * 1e6 and "sample of 2 of the 3 posts" in page
-    assert "<nav>" not in page

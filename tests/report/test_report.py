@@ -19,7 +19,7 @@ from tests.reports import only, report
 from tests.runs import evaluate as on_sample
 from tests.support import command, numbered
 from tom_cmv.corpus.locate import SAMPLE_FOLDER
-from tom_cmv.five_replies.task import SOLVERS
+from tom_cmv.five_replies.solvers import SOLVERS
 
 POSTS = 9
 HELPED = {"baseline": 2, "sentiment": 3, "emotion": 4, "intent": 4, "combined": 8}
@@ -69,7 +69,8 @@ def test_every_format_has_the_logs_own_means(grid):
         row = only(rows, model=f"mockllm/{model}", condition=condition)
         assert float(row["mean"]) == pytest.approx(mean) and row["posts"] == str(POSTS)
         assert (row["input_tokens"], row["output_tokens"]) == (str(7 * POSTS), str(3 * POSTS))
-        for text in (grid.page, grid.output, *map(Path.read_text, grid.folder.glob("tables.*"))):
+        assert f"{mean:.3f}" in grid.output or condition not in ("baseline", "combined")
+        for text in (grid.page, *map(Path.read_text, grid.folder.glob("tables.*"))):
             assert f"{mean:.3f}" in text
     assert len(list(grid.folder.glob("plot-*.svg"))) == grid.page.count("<figure") == 6
     assert not re.search(r"""(?:src|href)="(?!data:|#)""", grid.page)
@@ -82,9 +83,10 @@ def test_comparisons_are_paired_and_corrected_within_their_kind(grid):
     assert gain["p"] == pytest.approx(stats.ttest_rel(ours, base).pvalue)
     assert gain["points"] == pytest.approx(100 * (fmean(ours) - fmean(base)))
     assert gain["percent"] == pytest.approx(100 * (fmean(ours) / fmean(base) - 1))
-    family = [c for c in grid.study["comparisons"] if c["kind"] == "models"]
+    between = [c for c in grid.study["comparisons"] if c["kind"] == "models"]
+    family = [c for c in between if c["condition"] == "baseline"]
     least = min(family, key=lambda c: c["p"])
-    assert len(family) == 6 and least["p_family"] / least["p"] == pytest.approx(6)
+    assert len(between) == 6 and least["p_family"] / least["p"] == pytest.approx(3)
     assert not {"p_holm", "points_ci", "percent_ci"} & least.keys()
 
 
@@ -95,7 +97,12 @@ def test_it_says_whether_the_papers_finding_holds(grid):
         "mockllm/same": "not shown",
         "mockllm/harmed": "contradicted",
     }
-    assert "above placebo on rouge_l; not significantly different from keywords" in grid.output
+    controls = {
+        c["against_condition"]: c["verdict"]
+        for c in grid.study["comparisons"]
+        if c["kind"] == "controls"
+    }
+    assert (controls["placebo"], controls["keywords"]) == ("higher", "unclear")
     assert "Zephyr-7B" in grid.page and "another corpus" in grid.page
     assert "from 2024-02-01 to 2024-02-09; a model trained after" in grid.study["methods"]
 
@@ -104,11 +111,11 @@ def test_combined_is_not_said_to_help_most_unless_it_does(corpus, tmp_path):
     for name, words in {"baseline": 2, "combined": 5}.items():
         evaluate(corpus, tmp_path / "logs", name, copying(words, name))
     (finding,) = report(tmp_path / "logs", out=tmp_path / "out").study["findings"]
-    assert finding["verdict"] == "holds in part" and "needs sentiment" in finding["text"]
+    assert finding["verdict"] == "holds in part"
     for name, words in {"sentiment": 2, "emotion": 8, "intent": 2}.items():
         evaluate(corpus, tmp_path / "logs", name, copying(words, name))
     (finding,) = report(tmp_path / "logs", out=tmp_path / "out").study["findings"]
-    assert finding["verdict"] == "holds in part" and "as well or better" in finding["text"]
+    assert finding["verdict"] == "holds in part"
 
 
 def test_reference_rows_and_models_are_scored_against_four(grid):
@@ -121,7 +128,8 @@ def test_reference_rows_and_models_are_scored_against_four(grid):
     assert only(rows, source="mockllm/same", replies="baseline")["mean"] == pytest.approx(
         0.8 * fmean(values(grid.logs["same", "baseline"]))
     )
-    assert "same, under baseline: On rouge_l it is above people" in grid.output
+    tests = grid.study["against_reference_rows"]
+    assert only(tests, model="mockllm/same", against_condition="people")["verdict"] == "higher"
 
 
 def test_the_controls_report_on_themselves(grid):
@@ -158,7 +166,7 @@ def test_epochs_refusals_repeats_and_failures(corpus, tmp_path):
     checks = study["completions"][0]
     assert (checks["five_replies"], checks["no_replies"]) == (0.75, 0.25)
     assert checks["unscored"] == pytest.approx(1 / 3)
-    assert any("doubtful" in text for text in study["summary"])
+    assert "Some answers are missing, cut off or unscored: model." in study["cautions"]
 
 
 def test_rows_are_settings_and_the_latest_whole_repeat_counts(corpus, tmp_path):
@@ -192,7 +200,8 @@ def test_logs_that_differ_are_never_pooled(corpus, tmp_path):
     written = report(logs, out=tmp_path / "out")
     conditions = sorted(row["condition"] for study in written.studies for row in study["scores"])
     assert conditions == ["baseline"] * 3 + ["combined", "emotion"]
-    assert len({study["title"] for study in written.studies}) == 5
+    assert len({study["title"] for study in written.studies}) == 4
+    assert "(template=mine.txt)" in written.output
     assert not any(study["comparisons"] for study in written.studies)
     assert "no reference rows for rouge_l" in written.notices
     report(log.location, out=tmp_path / "out")
@@ -204,7 +213,7 @@ def test_unusable_logs_are_named_and_passed_over(corpus, tmp_path):
     good = evaluate(corpus, logs, "baseline", copying(5), limit=1, log_format="json")
     Path(good.location).rename(logs / "renamed.json")
     unusable = {
-        "did not finish": evaluate(corpus, logs, "emotion", lambda _: 1 / 0, limit=1),
+        "every answer was stopped": evaluate(corpus, logs, "emotion", lambda _: 1 / 0, limit=1),
         "no scores": evaluate(corpus, logs, "intent", copying(5), limit=1, score=False),
         "not of tom-cmv": inspect_ai.eval(
             inspect_ai.Task([Sample("a")], solver=[]), model="mockllm/model", display="none"
@@ -215,7 +224,7 @@ def test_unusable_logs_are_named_and_passed_over(corpus, tmp_path):
     (logs / "._cut.eval").write_bytes(b"\0")
     (logs / "logs.json").write_text("{}")
     newer = json.loads((logs / "renamed.json").read_text())
-    newer["eval"]["metadata"]["format_version"] = 99
+    newer["samples"][0]["metadata"]["format_version"] = 99
     (logs / "newer.json").write_text(json.dumps(newer))
 
     written = report(logs, out=logs / "out")

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+import tom_cmv
 from tests.ratings.study import read_csv, write_csv
 from tests.reports import only, report
 from tests.support import ROOT, refused
@@ -26,20 +27,17 @@ def rows():
 @pytest.mark.parametrize(
     ("index", "cells", "reason"),
     [
-        (PAIR, {"value": "125"}, "cannot earn 125"),
-        (PAIR, {"value": "1.0"}, "AA, cannot earn 1"),
-        (PAIR, {"replies": "AB"}, "AB, cannot earn 0.5"),
-        (PAIR, {"replies": "xB", "value": "1"}, "xB, cannot earn 1"),
+        (PAIR, {"value": "125"}, "125, is not between 0 and 1"),
         (PAIR, {"replies": "AC"}, "its replies, 'AC'"),
         (PAIR, {"replies": "A"}, "its replies"),
         (PAIR, {"no_answer": "error"}, "a value, and no answer"),
         (PAIR, {"post_id": "1.00E+05"}, "its post_id"),
         (PAIR, {"weight": "7"}, "its weight"),
         (PAIR, {"longer_won": "2"}, "only 0 or 1"),
-        (POST, {"value": "-0.2"}, "cannot earn -0.2"),
+        (POST, {"value": "-0.2"}, "-0.2, is not between"),
         (POST, {"value": "nan"}, "nan is no number"),
         (POST, {"value": "high"}, "high"),
-        (POST, {"replies": "0"}, "its replies, 0, cannot earn"),
+        (POST, {"epochs": "0"}, "its epoch"),
         (POST, {"replies": "9999999999"}, "its replies"),
         (POST, {"epochs": "1 2"}, "for each epoch"),
         (POST, {"created_utc": "1e30"}, "its created_utc"),
@@ -69,6 +67,16 @@ def test_a_post_counts_once(rows, tmp_path, cells, reason):
     path = saved(tmp_path / "s.csv", [*rows, rows[POST] | cells])
     message = refused("report", path, "--out", tmp_path / "out")
     assert f"line {len(rows) + 2} cannot be true" in message and reason in message
+
+
+def test_an_older_files_row_stands_for_each_of_its_epochs(rows, tmp_path):
+    by_epoch = {"epochs": "1 2 3", "no_answer": "none error none", "replies": "5 0 5"}
+    row = rows[POST] | by_epoch | dict.fromkeys(["cut_off", "recited"], "0 0 0")
+    scores, value = (
+        tom_cmv.load_results(saved(tmp_path / "s.csv", [row])).scores,
+        float(row["value"]),
+    )
+    assert list(scores.epoch) == [1, 2, 3] and list(scores.value.fillna(-1)) == [value, -1, value]
 
 
 def test_a_pair_counts_once(rows, tmp_path):

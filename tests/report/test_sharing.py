@@ -52,7 +52,7 @@ def test_the_file_alone_gives_the_figures_of_the_logs_and_holds_no_text(corpus, 
 
     shared = written.folder / "scores.csv"
     rows = read_csv(shared)
-    assert len(rows) == 4 * 9 + 3 * 13
+    assert len(rows) == 4 * 9 * 2 + 3 * 13
     for row in rows:
         row |= {"value": row["value"].replace(".", ","), "task_version": f"{row['task_version']}.0"}
     resaved = [[name.upper() for name in rows[0]], *(list(row.values()) for row in rows[::-1])]
@@ -60,11 +60,9 @@ def test_the_file_alone_gives_the_figures_of_the_logs_and_holds_no_text(corpus, 
     for paths in ([shared], [tmp_path / "resaved.csv"], [shared, logs]):
         again = report(*paths, out=tmp_path / "again")
         assert [*map(figures, again.studies)] == [*map(figures, written.studies)]
-        for ours, theirs in zip(written.studies, again.studies, strict=True):
-            needs_text = set(ours["answer"]) ^ set(theirs["answer"])
-            assert all("pasted as a reply" in sentence for sentence in needs_text)
+        assert [s["cautions"] for s in again.studies] == [s["cautions"] for s in written.studies]
 
-    write_csv(shared, [list(rows[0]), ["3", *list(rows[0].values())[1:]]])
+    write_csv(shared, [list(rows[0]), ["4", *list(rows[0].values())[1:]]])
     assert "Upgrade tom-cmv" in refused("report", shared, "--out", tmp_path / "no")
     assert "neither a log nor" in refused(
         "report", written.folder / "results.csv", "--out", tmp_path / "no"
@@ -81,7 +79,6 @@ def test_a_rebuilt_corpus_compares_on_the_posts_that_agree(corpus, tmp_path):
     assert [row["posts"] for row in written.study["scores"]] == [9, 6]
     assert only(written.study["comparisons"], kind="models")["posts"] == 5
     assert "the same in both: at most 5, of 9 and 6" in written.notices
-    assert "on the 5 posts that the rows share" in written.study["answer"][0]
 
     made_up.evaluate(rebuilt, tmp_path / "logs", "baseline", made_up.copying(3), "a")
     scores = report(shared, tmp_path / "logs", out=tmp_path / "out").study["scores"]

@@ -37,13 +37,12 @@ def report_in_a_new_process(*arguments):
 def test_quick_loads_no_model_and_names_what_it_leaves_out(corpus, tmp_path):
     logs = two_conditions(corpus, tmp_path / "logs", task_args={"metrics": "rouge_l,bertscore"})
     output = report_in_a_new_process(logs, "--quick", "--out", tmp_path / "quick")
-    left_out = "what needs a model: the reference rows for bertscore; the replies' emotions."
-    assert output.endswith("set()\n") and left_out in output
+    assert output.endswith("set()\n")
+    assert "--quick leaves out" in (tmp_path / "quick" / "report.html").read_text("utf-8")
     [quick] = json.loads((tmp_path / "quick" / "results.json").read_text())["studies"]
-    assert left_out in " ".join(quick["answer"]) and "reply_emotions" not in quick
 
     whole = report(logs, out=tmp_path / "whole")
-    assert "--quick" not in whole.page and whole.study["reply_emotions"]
+    assert "--quick" not in whole.page and "reply_emotions" not in whole.study
     for table in ("scores", "comparisons", "one_to_one", "completions"):
         assert quick[table] == whole.study[table]
     rouge_rows = [row for row in whole.study["reference_rows"] if row["metric"] == "rouge_l"]
@@ -78,14 +77,15 @@ def test_a_log_that_is_read_in_parts_loses_no_sample(corpus, tmp_path, epochs_mi
     assert all(in_parts[key] == whole[key] for key in ("scores", "one_to_one", "completions"))
 
 
-def test_quick_asks_no_grader(tmp_path):
-    flags = ("--quick", "--grader", "mockllm/model", "--out", tmp_path)
-    assert "Leave out either" in refused("report", tmp_path, *flags)
+@pytest.mark.parametrize("flags", [("--grader", "mockllm/model"), ("--emotions",)])
+def test_quick_uses_no_model(tmp_path, flags):
+    assert "Leave out either" in refused("report", tmp_path, "--quick", *flags, "--out", tmp_path)
 
 
-def test_the_scores_print_before_any_slow_section(corpus, tmp_path):
-    output = report(two_conditions(corpus, tmp_path / "logs"), out=tmp_path / "out").output
-    assert output.index("±") < output.index("Emotions of replies") < output.index("Findings")
+def test_the_replies_emotions_are_labelled_when_asked_for(corpus, tmp_path):
+    logs = two_conditions(corpus, tmp_path / "logs")
+    emotions = report(logs, "--emotions", out=tmp_path / "out").study["reply_emotions"]
+    assert {row["source"] for row in emotions} == {"people", "mockllm/model, under baseline"}
 
 
 def test_any_piece_of_a_cached_log_may_be_lost(corpus, tmp_path):

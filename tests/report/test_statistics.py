@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tom_cmv.five_replies.matrices import against_four, each_against_the_others, one_to_one
-from tom_cmv.report.five_replies import paper
+from tom_cmv.results import paper
 from tom_cmv.statistics import codes_of, difference, estimate, holm
 
 

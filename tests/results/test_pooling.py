@@ -44,7 +44,7 @@ def test_eval_set_refuses_other_inputs_and_a_mixed_log_is_split(
         )
     assert results(mixed)["replies"]["mixed_inputs"] == 1
     written = report(tmp_path / "logs", out=tmp_path / "out")
-    assert sorted(study["scores"][0]["posts"] for study in written.studies) == [3, 5]
+    assert sorted(row["posts"] for study in written.studies for row in study["scores"]) == [3, 5]
     assert "split into 2 parts" in written.notices
 
 
@@ -79,7 +79,7 @@ def test_two_servers_under_one_name_are_counted_and_not_named(tmp_path, monkeypa
                 **{"limit": 2, "display": "none", "extra_body": secrets},
             )
     written = report(tmp_path / "logs", out=tmp_path / "out")
-    assert "answered by 2 different servers" in written.study["cautions"][0]
+    assert "Answered by several servers" in written.output
     assert written.study["logs"][0]["settings"]["extra_body"]["top_k"] == 5
     assert "digest" in json.dumps(written.study["logs"][0]["settings"]["extra_body"]["auth"])
     texts = [file.read_text("utf-8", "replace") for file in written.folder.iterdir()]

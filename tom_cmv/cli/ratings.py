@@ -144,22 +144,21 @@ def _results(collection: Collection, folder: Path) -> list[Block]:
     from tom_cmv.ratings.plan import ChoicePlan
     from tom_cmv.report.analysis import Options
     from tom_cmv.report.changed_view import people
+    from tom_cmv.report.changed_view.accuracy import accuracy
     from tom_cmv.report.changed_view.analysis import ChoiceAnalysis
     from tom_cmv.report.five_replies.ratings import human_ratings
     from tom_cmv.results.grouping import read_studies
 
     if not isinstance(drawn := collection.plan, ChoicePlan):
-        section = human_ratings(collection)
-        return [*section.blocks, section.answers[0]]
+        return human_ratings(collection).blocks
     raters = people.raters_table(drawn, collection)
     if not (runs := people.runs_of(drawn, collection, folder)):
         return [raters, "No pair has two answers yet, so none is scored."]
     with ProgressDisplay() as display:
         (study,) = read_studies([], display, people=runs)
-    headline = ChoiceAnalysis(study, Options()).headline()
-    accuracy, cautions = headline.tables[0], [caution.text for caution in headline.cautions]
-    section = people.people_section(study)
-    return [raters, *section.blocks, accuracy, accuracy.note, *cautions, *section.answers]
+    analysis = ChoiceAnalysis(study, Options())
+    table, cautions = accuracy(analysis).tables[0], [c.text for c in analysis.cautions()]
+    return [raters, *people.people_section(study).blocks, table, table.note, *cautions]
 
 
 def _print_blocks(blocks: Iterable[Block]) -> None:

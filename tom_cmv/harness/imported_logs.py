@@ -54,7 +54,7 @@ def _log(answered: Answered, wanted: Wanted, task_id: str, now: str) -> EvalLog:
         task_id=task_id,
         run_id=task_id,
         task_version=questions.kind.version,
-        task_args={"metrics": wanted.metrics},
+        task_args={"metrics": wanted.metrics, "template": questions.template.file},
         dataset=EvalDataset(
             name=questions.dataset.name,
             samples=len(questions.dataset),

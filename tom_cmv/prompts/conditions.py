@@ -92,8 +92,6 @@ class Contrast(NamedTuple):
     family: str  # Its tests are corrected together, and results.json lists them under this name.
     title: str
     meaning: str
-    claim: str = ""  # The first screen says whether this holds,
-    deciding: Sequence[str] = ()  # which it does if the condition beats all of these.
 
 
 def digest_of_definition(definition: Mapping[str, Any]) -> str:
@@ -172,10 +170,11 @@ CONTRASTS = (
         against=[name for name in CONTROLS if name not in WITHHOLDING],
         family="controls",
         title="Controls",
-        meaning="A gain may come from a longer prompt, or from repeating the post's words. placebo "
-        "is the combined prompt with another post's states; keywords gives the same phrases as "
-        "combined and names no mental state; in self_inferred the model states them itself. Only "
-        "a lead over both placebo and keywords speaks for the states themselves.",
+        meaning="These ablations test whether a gain comes from a longer prompt, or from repeating "
+        "the post's words. placebo is the combined prompt with another post's states. keywords "
+        "gives the same phrases as combined and names no mental state. In self_inferred the model "
+        "states them itself. The states themselves help only if combined is higher than both "
+        "placebo and keywords.",
     ),
     Contrast(
         "described",
@@ -184,10 +183,8 @@ CONTRASTS = (
         title="Does knowing the mind help?",
         meaning="Under described, the prompt holds a model's account of what the poster believes, "
         "wants and feels, and of what would change their mind. Under summary, it holds a plain "
-        "summary of the same length. Only a lead over both baseline and summary speaks for "
-        "knowing the mind.",
-        claim="knowing the poster's mind helped beyond hearing the post twice",
-        deciding=("baseline", "summary"),
+        "summary of the same length. Knowing the mind helps only if described is higher than "
+        "both baseline and summary.",
     ),
 )
 

@@ -25,6 +25,7 @@ _CLOSING_TAG = re.compile(r"<\s*/\s*(post|reply_[ab])\s*>", re.I)
 @dataclass(frozen=True)
 class Template:
     text: str
+    file: str | None = None  # This is the name of the user's file.
 
     @property
     def hash(self) -> str:
@@ -91,4 +92,4 @@ def load_template(typed: str | Path | None, condition: str, kind: Kind) -> Templ
             f"The template {path} has no {differing[0]}, so {condition} would be the same as "
             "baseline. Add it."
         )
-    return Template(text)
+    return Template(text, None if typed is None else path.name)

@@ -1,12 +1,15 @@
 """What a report is made of, whatever format it is written in. All strings are plain text."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tom_cmv.statistics import Difference, Estimate
+from tom_cmv.statistics import Difference, Estimate, Interval
 
 ABSENT = "–"
+NOT_RUN = "not run"
+PUBLISHED = "The paper's models, as published on other posts and prompts"
 
 
 class Table(NamedTuple):
@@ -17,6 +20,7 @@ class Table(NamedTuple):
     labels: int = 2  # This many columns name a row, and the others hold figures.
     from_paper: bool = False
     name: str = ""  # Its file is named after this, if its title changes from report to report.
+    published: Sequence[list[str]] = ()  # These rows stand apart, under PUBLISHED.
 
 
 class Dot(NamedTuple):
@@ -37,14 +41,6 @@ class Plot(NamedTuple):
     axis: str
     lines: Mapping[str, float | None] = {}  # A column may have a line at some value.
     is_curve: bool = False  # If so, the dots' names are numbers, and each group's are joined.
-
-
-class Column(NamedTuple):
-    """A figure for each model, in the first screen's table."""
-
-    heading: str
-    gaps: dict[str, Any]  # Each is a Difference, or an Estimate.
-    is_plotted: bool = False
 
 
 class Caution(NamedTuple):
@@ -81,40 +77,48 @@ class Section:
     title: str
     blocks: list[Block] = field(default_factory=list)
     data: dict[str, Any] = field(default_factory=dict)  # This goes into results.json.
-    summary: list[str] = field(default_factory=list)  # These are its findings, in sentences.
-    answers: list[str] = field(default_factory=list)  # These go on the first screen.
-    cautions: list[Caution] = field(default_factory=list)  # So do these, above them.
-    columns: list[Column] = field(default_factory=list)  # And these, in its table.
 
     @property
     def tables(self) -> list[Table]:
         return [block for block in self.blocks if isinstance(block, Table)]
 
 
-def with_margin(estimate: Estimate | None) -> str:
+def with_margin(estimate: Estimate | None, before_interval: str = " ") -> str:
     if estimate is None or estimate.mean is None:
         return ABSENT
-    margin = "" if estimate.ci_high is None else f" ± {estimate.ci_high - estimate.mean:.3f}"
-    return f"{estimate.mean:z.3f}{margin}"
+    ends = estimate.ci_low, estimate.ci_high
+    return _with_interval(estimate.mean, *ends, "z.3f", before_interval)
+
+
+def in_points(points: float | None, interval: Interval | None, before_interval: str = " ") -> str:
+    if points is None:
+        return ABSENT
+    low, high = interval or (None, None)
+    return _with_interval(points, low, high, "+z.1f", before_interval)
+
+
+def _with_interval(
+    value: float, low: float | None, high: float | None, form: str, before_interval: str
+) -> str:
+    """An interval that was cut at the end of the score's range has no one margin."""
+    if low is None or high is None:
+        return f"{value:{form}}"
+    if math.isclose(high - value, value - low, abs_tol=1e-9):
+        return f"{value:{form}} ± {high - value:{form.lstrip('+')}}"
+    return f"{value:{form}}{before_interval}[{low:{form}}, {high:{form}}]"
 
 
 def gap_text(gap: Difference | None, with_percent: bool = False) -> str:
     if gap is None or gap.points is None:
         return ABSENT
     interval = f" [{gap.t_ci[0]:+z.2f}, {gap.t_ci[1]:+z.2f}]" if gap.t_ci else ""
-    percent = [f"{gap.percent:+z.1f}%"] if with_percent and gap.percent is not None else []
-    return "\n".join(
-        [f"{gap.points:+z.2f}{interval}", *percent, p_value(gap.p, bool(gap.direction))]
-    )
-
-
-def in_words(gap: Difference | None) -> str:
-    """To stand between two names, as in "combined is 2.1 points above baseline"."""
-    if gap is None or gap.points is None or gap.p is None:
-        return "on too few items to be tested against"
-    if not gap.direction:
-        return f"not significantly different ({gap.points:+z.1f} points) from"
-    return f"{abs(gap.points):.1f} points {'above' if gap.direction > 0 else 'below'}"
+    lines = [f"{gap.points:+z.2f}{interval}"]
+    if with_percent and gap.percent is not None:
+        lines.append(f"{gap.percent:+z.1f}%")
+    lines += [p_value(gap.p, bool(gap.direction)), gap.verdict]
+    if gap.verdict == "unclear" and gap.detectable_points:
+        lines.append(f"MDE {gap.detectable_points:.1f}")
+    return "\n".join(lines)
 
 
 def share(value: float | None) -> str:

@@ -11,12 +11,14 @@ from tom_cmv.prompts.kind import Kind
 from tom_cmv.report.analysis import Analysis, Options
 from tom_cmv.report.blocks import Block, Caution, Section, Table, Terms
 from tom_cmv.report.changed_view.analysis import ChoiceAnalysis
+from tom_cmv.report.first_screen import FirstScreen
 from tom_cmv.report.five_replies.analysis import ReplyAnalysis
 from tom_cmv.report.sections.breakdowns import groups_of
+from tom_cmv.report.sections.cautions import cautions, naming
 from tom_cmv.report.sections.methods import HASH_SHOWN
-from tom_cmv.report.sections.overview import cautions, overview, without_text
 from tom_cmv.report.sections.reader import reader
-from tom_cmv.results.table import Cell, Study
+from tom_cmv.results.study_results import StudyResults
+from tom_cmv.results.table import Study
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import counted, listed
@@ -31,21 +33,16 @@ class Chapter(NamedTuple):
     """One study's part of the report. Nothing is compared across chapters."""
 
     title: str
+    first_screen: FirstScreen
     cautions: list[Caution]
-    sections: list[Section]  # The first is the first screen.
-    study: Study
-
-    @property
-    def answers(self) -> list[str]:
-        return self.sections[0].answers
-
-    @property
-    def summary(self) -> list[str]:
-        return self.answers + [text for section in self.sections for text in section.summary]
+    terms: Terms  # These are the first screen's.
+    sections: list[Section]
+    results: StudyResults
 
     @property
     def blocks(self) -> list[Block]:
-        return [block for section in self.sections for block in section.blocks]
+        in_sections = (block for section in self.sections for block in section.blocks)
+        return [self.first_screen.table, self.first_screen.plot, *in_sections]
 
 
 def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> list[Analysis]:
@@ -64,8 +61,8 @@ def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> 
         )
     if len(studies) > (kinds := len({study.kind for study in studies})):
         reporter.notice(
-            f"The logs fall into {len(studies)} groups that differ in corpus, template, task "
-            "version or metric signatures. Each is reported by itself."
+            f"The logs fall into {len(studies)} groups that differ in corpus, task version or "
+            "metric signatures. Each is reported by itself."
         )
     if len({(s.kind, s.runs[0].task_version) for s in studies if s.runs[0].task_version}) > kinds:
         reporter.notice(
@@ -88,17 +85,26 @@ def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> 
 
 
 def chapter_of(analysis: Analysis, analyses: Sequence[Analysis], reporter: Reporter) -> Chapter:
-    study, sections = analysis.study, [analysis.headline(), *analysis.sections(reporter)]
-    for row in sections[0].data["scores"]:
-        ranks = analysis.ranking_of(row["condition"], row["metric"]).ranks
-        row["rank"] = ranks.get(Cell(row["model"], row["condition"]))
-    sections.insert(-1, without_text(analysis))
-    front = [overview(analysis, sections)]
+    study, first, sections = analysis.study, analysis.first_screen(), analysis.sections(reporter)
+    sections.insert(-1, _without_text(study))
     if analysis.options.quotes and study.with_text:
-        front.append(reader(analysis, study.with_text, len(analyses)))
-    warnings = [*(caution for s in sections for caution in s.cautions), *cautions(analysis)]
-    _explain(analysis, [*front, *sections], [*front[0].answers, *(c.text for c in warnings)])
-    return Chapter(title_of(analysis, analyses), warnings, [*front, *sections], study)
+        sections.insert(0, reader(analysis, study.with_text, len(analyses)))
+    unexplained = _meanings(analysis)
+    terms = _new_terms([first.table], unexplained)
+    for section in sections:
+        if (new := _new_terms(section.blocks, unexplained)).meanings:
+            section.blocks.insert(0, new)
+    title, warnings = title_of(analysis, analyses), list(cautions(analysis))
+    return Chapter(title, first, warnings, terms, sections, analysis.results)
+
+
+def _without_text(study: Study) -> Section:
+    cells = [cell for cell, runs in study.cells.items() if not any(run.has_text for run in runs)]
+    text = (
+        "These rows come from a file of scores, which holds no text, so they are absent from the "
+        "reference rows, the lengths and the examples"
+    )
+    return Section("What a file of scores lacks", [*naming(text, (cell.model for cell in cells))])
 
 
 def title_of(analysis: Analysis, analyses: Sequence[Analysis]) -> str:
@@ -118,31 +124,28 @@ def _identity(study: Study) -> dict[str, str]:
     return {
         "text": study.corpus["text_hash"][:HASH_SHOWN],
         "states": study.corpus["states_hash"][:HASH_SHOWN],
-        "template": study.runs[0].template_hash[:HASH_SHOWN],
         "task version": study.runs[0].task_version,
         **{name: signature.settings_text for name, signature in study.signatures.items()},
     }
 
 
-def _explain(analysis: Analysis, sections: Sequence[Section], opening: Sequence[str]) -> None:
-    """Adds each term's meaning to the section where it first appears."""
+def _meanings(analysis: Analysis) -> dict[str, str]:
     conditions = {cell.condition for cell in analysis.study.cells}
-    waiting = {name: f"the prompt {text}" for name, text in MEANINGS.items() if name in conditions}
-    waiting |= {
-        "Reading gain": "baseline, less the same run with the post withheld",
-        **analysis.terms,
-    }
-    for section in sections:
-        is_first = section is sections[0]
-        text = " ".join([*_texts(section), *(opening if is_first else ())])
-        if new := [term for term in waiting if re.search(rf"\b{re.escape(term)}\b", text)]:
-            # The first screen leads with its figures.
-            place = len(section.blocks) if is_first else 0
-            section.blocks.insert(place, Terms({term: waiting.pop(term) for term in new}))
+    # The first screen's notes explain these two.
+    conditions -= {"baseline", "combined"}
+    meanings = {name: f"the prompt {text}" for name, text in MEANINGS.items() if name in conditions}
+    return {**meanings, **analysis.terms}
 
 
-def _texts(section: Section) -> Iterator[str]:
-    for block in section.blocks:
+def _new_terms(blocks: Sequence[Block], unexplained: dict[str, str]) -> Terms:
+    """Takes from `unexplained` the terms that these blocks use."""
+    text = " ".join(_texts(blocks))
+    used = [term for term in unexplained if re.search(rf"\b{re.escape(term)}\b", text)]
+    return Terms({term: unexplained.pop(term) for term in used})
+
+
+def _texts(blocks: Sequence[Block]) -> Iterator[str]:
+    for block in blocks:
         if isinstance(block, Table):
             yield from (block.title, *block.header)
             yield from (cell for row in block.rows for cell in row[: block.labels])

@@ -3,17 +3,19 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
 from tom_cmv.report.blocks import Plot
-from tom_cmv.report.changed_view.analysis import ChoiceAnalysis
 from tom_cmv.report.chapters import Chapter
 from tom_cmv.report.page import page
 from tom_cmv.report.plots import drawn
 from tom_cmv.report.text_formats import LATEX_NEEDS, as_csv, latex, markdown
+from tom_cmv.results import paper
+from tom_cmv.results.figures import BASELINE
+from tom_cmv.results.loading import comparison_rows, mean_rows
 from tom_cmv.results.score_writing import FILE_NAME, score_file
 from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.paths import make_folder
@@ -21,10 +23,9 @@ from tom_cmv.support.text import well_formed
 from tom_cmv.support.whole_files import replace_all, staged
 
 FORMAT_NAME = "tom-cmv results"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PAGE, RESULTS = "report.html", "results.json"
-_TABLES = ("results.csv", "comparisons.csv", FILE_NAME, "tables.md", "tables.tex")
-_OF_MODELS = ("model", "against_model", "source")
+_TABLES = ("results.csv", "comparisons.csv", FILE_NAME, "paper.csv", "tables.md", "tables.tex")
 _MANY = ("plot-*.svg", "plot-*.pdf", "table-*.tex")
 
 
@@ -46,12 +47,11 @@ def prepare_folder(folder: Path) -> None:
 
 def write_report(folder: Path, chapters: Sequence[Chapter], notices: Sequence[str]) -> None:
     studies = [_data(chapter) for chapter in chapters]
-    scores, comparisons, tables, pictures = [], [], dict[str, str](), {}
+    of_studies = [chapter.results for chapter in chapters]
+    tables, pictures = dict[str, str](), {}
     names: Counter[str] = Counter()
     files: dict[str, str | bytes] = {}
     for number, (chapter, study) in enumerate(zip(chapters, studies, strict=True), 1):
-        scores += [{"study": number, **row} for row in _score_rows(study)]
-        comparisons += [{"study": number, **_flat(row)} for row in study["comparisons"]]
         name = re.sub("[^a-z0-9]+", "-", f"{study['kind']} {study['corpus']['name']}".lower())[:60]
         names[name] += 1
         prefix = name + _suffix(names[name])
@@ -61,9 +61,10 @@ def write_report(folder: Path, chapters: Sequence[Chapter], notices: Sequence[st
             pictures[number, plot.name] = files[f"plot-{plot.name}{_suffix(number)}.svg"] = svg
             files[f"plot-{prefix}-{plot.name}.pdf"] = pdf
     texts: tuple[str | bytes, ...] = (
-        as_csv(scores),
-        as_csv(comparisons),
-        score_file(run for chapter in chapters for run in chapter.study.runs),
+        as_csv(mean_rows(of_studies)),
+        as_csv(comparison_rows(of_studies)),
+        score_file(run for one in of_studies for run in one.study.runs),
+        as_csv(paper.records() if any(one.stands_beside_paper for one in of_studies) else []),
         markdown(chapters),
         "\n".join([LATEX_NEEDS, *tables.values()]),
     )
@@ -108,59 +109,17 @@ def _earlier_files(folder: Path) -> list[str] | None:
 
 
 def _data(chapter: Chapter) -> dict[str, Any]:
+    results = chapter.results
+    lead, scores = results.figures.lead, results.score_records
+    ranked = [s for s in scores if s["rank"] and (s["condition"], s["metric"]) == (BASELINE, lead)]
     data: dict[str, Any] = {
         "title": chapter.title,
         "cautions": [caution.text for caution in chapter.cautions],
-        "answer": chapter.answers,
-        "summary": chapter.summary,
+        "ranking": sorted(ranked, key=lambda score: score["rank"]),
+        "scores": scores,
+        "comparisons": results.comparison_records(results.comparisons),
     }
     for section in chapter.sections:
         for key, value in section.data.items():
             data[key] = data[key] + value if key in data else value
-    return dict(_with_full_names(data, chapter.study.full_names))
-
-
-def _with_full_names(value: Any, names: Mapping[str, str]) -> Any:
-    """Programs read these files, so a model's name must not depend on the others in the report."""
-    if isinstance(value, list):
-        return [_with_full_names(entry, names) for entry in value]
-    if not isinstance(value, dict):
-        return value
-    named = {k: names.get(v, v) for k, v in value.items() if k in _OF_MODELS and isinstance(v, str)}
-    return {key: _with_full_names(entry, names) for key, entry in value.items()} | named
-
-
-def _score_rows(study: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    checks = {(row["model"], row["condition"]): row for row in study["completions"]}
-    views = {
-        view: {
-            (row["model"], row["condition"], row["metric"]): row["mean"]
-            for row in study.get(view, [])
-        }
-        for view in ("one_to_one", "answered_only")
-    }
-    for score in (*study["scores"], *study.get("baselines", ())):
-        key = score["model"], score["condition"], score["metric"]
-        yield {
-            **score,
-            "rank": score.get("rank"),
-            **{view: means.get(key) for view, means in views.items()},
-            **checks.get(key[:2], {}),
-            "corpus": study["corpus"]["name"],
-            **{key: study["corpus"][key] for key in ("model_written", "text_hash", "states_hash")},
-            "template_hash": study["template_hash"],
-            "signature": study["signatures"][
-                ChoiceAnalysis.weighted.get(score["metric"], score["metric"])
-            ],
-            "kind": study["kind"],
-        }
-
-
-def _flat(comparison: dict[str, Any]) -> dict[str, Any]:
-    flat = {}
-    for key, value in comparison.items():
-        if key.endswith("_ci"):
-            flat[f"{key}_low"], flat[f"{key}_high"] = value or (None, None)
-        else:
-            flat[key] = value
-    return flat
+    return dict(results.study.with_full_names(data))

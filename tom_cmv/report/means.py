@@ -1,18 +1,12 @@
-"""A grid of means, which gives a section its table, its records and its plot."""
+"""A grid of means, which gives a section its table and its plot."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tom_cmv.report.blocks import Dot, Plot, Table, counts, with_margin
-from tom_cmv.statistics import Difference, Estimate
+from tom_cmv.statistics import Estimate
 
 LABELS = ("Model", "Condition")
-
-
-def record_of(figure: Estimate | Difference, unit: str) -> dict[str, Any]:
-    fields = asdict(figure)
-    return {"posts": fields.pop("posts"), f"{unit}s": fields.pop("items"), **fields}
 
 
 class Means(NamedTuple):
@@ -31,24 +25,13 @@ class Means(NamedTuple):
         ]
         return Table(title, [*labels, f"{self.unit.capitalize()}s", *self.metrics], rows, note)
 
-    def records(self, labels: tuple[str, str] = LABELS) -> list[dict[str, Any]]:
-        return [
-            {
-                **dict(zip(map(str.lower, labels), row, strict=True)),
-                "metric": metric,
-                **record_of(mean, self.unit),
-            }
-            for row, means in self.rows.items()
-            for metric, mean in means.items()
-        ]
-
     def plot(
         self,
         name: str,
         description: str,
         axis: str,
         is_square: Callable[[str, str], bool] = lambda group, name: False,
-        line_at: float | None = None,
+        lines: Mapping[str, float | None] = {},
     ) -> Plot:
         dots = [
             Dot(*row, metric, mean.mean, mean.ci_low, mean.ci_high, is_square(*row))
@@ -56,6 +39,4 @@ class Means(NamedTuple):
             for metric, mean in means.items()
             if mean.mean is not None
         ]
-        return Plot(
-            name, description, dots, self.metrics, axis, dict.fromkeys(self.metrics, line_at)
-        )
+        return Plot(name, description, dots, self.metrics, axis, lines)

@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from tom_cmv.report.blocks import Example, Plot, Reader
+from tom_cmv.report.blocks import PUBLISHED, Example, Plot, Reader
 from tom_cmv.report.chapters import Chapter
 from tom_cmv.report.plots import drawn
 from tom_cmv.report.sections.reader import rendered
@@ -36,6 +36,7 @@ def page(
         chapters=chapters,
         pictures=pictures,
         notices=notices,
+        published=PUBLISHED,
         version=version("tom-cmv"),
         has_quotes=any(isinstance(b, Example | Reader) for c in chapters for b in c.blocks),
         style=Markup((_PARTS / "page.css").read_text("utf-8")),

@@ -58,13 +58,19 @@ def _curves(plot: Plot) -> Figure:
         zip(panels, plot.columns, strict=True), zip(groups, cycle("osD^v"))
     ):
         dots = [dot for dot in plot.dots if (dot.group, dot.column) == (group, column)]
-        margins = [0 if dot.high is None else dot.high - dot.value for dot in dots]
+        margins = (
+            [0 if dot.low is None else dot.value - dot.low for dot in dots],
+            [0 if dot.high is None else dot.high - dot.value for dot in dots],
+        )
         points = [float(dot.name) for dot in dots], [dot.value for dot in dots]
         handles[group] = panel.errorbar(*points, margins, marker=marker, markersize=4, capsize=2)
+    for panel, column in zip(panels, plot.columns, strict=True):
         panel.set_title(column)
         panel.grid(axis="y")
+        if (line_at := plot.lines.get(column)) is not None:
+            panel.axhline(line_at, color="black", linewidth=0.8)
     figure.legend(handles.values(), handles, loc="outside upper center", frameon=False)
-    figure.supxlabel(plot.axis, fontsize=9)
+    figure.supxlabel(plot.axis, fontsize=9, wrap=True)
     return figure
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tom_cmv.report.blocks import Quotable, Table
+from tom_cmv.report.blocks import PUBLISHED, Quotable, Table
 from tom_cmv.report.chapters import Chapter
 from tom_cmv.support.text import csv_text
 
@@ -24,6 +24,7 @@ _LATEX = str.maketrans(
         "]": "{]}",
         "*": "{*}",
         "±": r"$\pm$",
+        "→": r"$\rightarrow$",
         "≤": r"$\le$",
         "−": "$-$",
         "–": "--",
@@ -36,9 +37,8 @@ _LATEX = str.maketrans(
 def markdown(chapters: Sequence[Chapter]) -> str:
     parts = []
     for chapter in chapters:
-        parts += [f"# {_markdown(chapter.title)}"]
+        parts += [f"# {_markdown(chapter.title)}", _markdown(chapter.first_screen.about)]
         parts += [f"> {_markdown(caution.text)}" for caution in chapter.cautions]
-        parts += map(_markdown, chapter.summary)
         for block in chapter.blocks:
             if isinstance(block, Quotable):
                 parts += ["## Methods", _markdown(block.text)]
@@ -50,6 +50,9 @@ def markdown(chapters: Sequence[Chapter]) -> str:
 
 def markdown_table(table: Table) -> str:
     header, *rows = ([_markdown(cell) for cell in row] for row in (table.header, *table.rows))
+    if table.published:
+        rows.append([f"*{PUBLISHED}*", *[""] * len(header[1:])])
+        rows += [[*map(_markdown, row)] for row in table.published]
     rule = ["---" if i < table.labels else "---:" for i in range(len(header))]
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
 
@@ -96,10 +99,17 @@ def _latex_cell(text: str) -> str:
     return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{stacked}\end{{tabular}}" if lines[1:] else stacked
 
 
+def _latex_row(cells: Sequence[str]) -> str:
+    return " & ".join(map(_latex_cell, cells)) + r" \\"
+
+
 def _latex_table(table: Table, caption: str, label: str) -> str:
     """It spans both columns of a page. A long one is split, since longtable needs one column."""
     columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-    header, *rows = (" & ".join(map(_latex_cell, r)) + r" \\" for r in (table.header, *table.rows))
+    header, *rows = map(_latex_row, (table.header, *table.rows))
+    if table.published:
+        heading = rf"\midrule\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{PUBLISHED}}}}} \\"
+        rows += [heading, *map(_latex_row, table.published)]
     height = 1 + max((cell.count("\n") for row in table.rows for cell in row), default=0)
     lines = []
     for start in range(0, len(rows) or 1, size := LINES_ON_A_PAGE // height):

@@ -1,1 +1,1 @@
-"""Reads logs and files of scores, rescores logs, and decides which runs can be compared."""
+"""Reads logs and files of scores, and works out their means and comparisons."""

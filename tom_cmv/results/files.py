@@ -34,8 +34,9 @@ LogPath = Path | UPath
 
 
 class UnusableLogError(TomCmvError):
-    def __init__(self, path: LogPath | str, reason: str) -> None:
+    def __init__(self, path: LogPath | str, reason: str, task_id: str = "") -> None:
         super().__init__(f"Passed over {path}: {reason}")
+        self.task_id = task_id
 
 
 def log_paths(typed: Sequence[str]) -> list[LogPath]:
@@ -97,7 +98,19 @@ def log_format(path: LogPath) -> Literal["eval", "json"]:
 
 
 def read_log(path: LogPath) -> tuple[EvalLog, Kind]:
-    """Reads a finished tom-cmv log whole, since leaving fields out takes Inspect longer."""
+    """Reads a finished tom-cmv log."""
+    log, kind = _read_migrated(path)
+    if log.status != "success":
+        raise UnusableLogError(path, _unfinished(log))
+    return log, kind
+
+
+def _unfinished(log: EvalLog) -> str:
+    return f"its run did not finish ({log.status}). `inspect eval-retry` resumes it."
+
+
+def _read_migrated(path: LogPath) -> tuple[EvalLog, Kind]:
+    """Reads the whole log, since leaving fields out takes Inspect longer."""
     log = _whole(path)
     log.location, samples = str(path.absolute()), log.samples or []
     kind, header = _checked_kind(log, next(iter(samples), None), path), our_metadata(log.eval)
@@ -108,9 +121,9 @@ def read_log(path: LogPath) -> tuple[EvalLog, Kind]:
 
 
 def read_in_parts(path: LogPath) -> tuple[EvalLog, Kind, Iterable[EvalSample]]:
-    """Reads a log, and gives the samples of a large one without holding them all in memory."""
+    """Reads a log, finished or not. A large one's samples are never all in memory at once."""
     if log_format(path) == "json" or path.stat().st_size < IN_PARTS_FROM_BYTES:
-        log, kind = read_log(path)
+        log, kind = _read_migrated(path)
         return log, kind, log.samples or []
     with _reading(path):
         log = read_eval_log(str(path.absolute()), header_only=True, format="eval")
@@ -132,7 +145,8 @@ def _in_parts(log: EvalLog, path: LogPath) -> Iterator[EvalSample]:
     ids = [(key, epoch) for epoch in epochs for key in log.eval.dataset.sample_ids or []]
     with _reading(path):
         # The summaries take 0.6 GB for 10,000 posts, so they are read only if the header is wrong.
-        if not (log.results and log.results.total_samples == len(ids)):
+        results = log.results if log.status == "success" else None
+        if not (results and results.total_samples == len(ids)):
             ids = [(s.id, s.epoch) for s in read_eval_log_sample_summaries(log.location, "eval")]
         for start in range(0, len(ids), SAMPLES_AT_ONCE):
             part = ids[start : start + SAMPLES_AT_ONCE]
@@ -155,10 +169,10 @@ def _checked_kind(log: EvalLog, sample: EvalSample | None, path: LogPath) -> Kin
         reason = f"it is a log of {log.eval.task}, not of tom-cmv."
     elif int(about.get("format_version", 1)) > LOG_FORMAT_VERSION:
         reason = "a newer tom-cmv wrote it. Upgrade tom-cmv."
-    elif log.status != "success":
-        reason = f"its run did not finish ({log.status}). `inspect eval-retry` resumes it."
+    elif sample is None and log.status != "success":
+        reason = _unfinished(log)
     elif sample is None:
         reason = "it holds no samples. Run without --no-log-samples."
     else:
         return CHANGED_VIEW if "winner" in sample.metadata else FIVE_REPLIES
-    raise UnusableLogError(path, reason)
+    raise UnusableLogError(path, reason, log.eval.task_id)

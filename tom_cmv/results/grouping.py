@@ -13,7 +13,7 @@ from tom_cmv.prompts.kind import Kind
 from tom_cmv.results import telling_apart
 from tom_cmv.results.files import LogPath, UnusableLogError, find_logs, is_log, logs_in
 from tom_cmv.results.kinds import KINDS
-from tom_cmv.results.many_logs import read_runs
+from tom_cmv.results.many_logs import PassedOver, read_runs
 from tom_cmv.results.score_reading import check_items_agree, is_score_file, read_score_file
 from tom_cmv.results.sharing import shown_run
 from tom_cmv.results.table import Cell, Run, Study
@@ -26,6 +26,7 @@ _REASONS = (
     "has scores for them",
     "has more epochs",
     "has more metrics",
+    "is complete",
     "is a log",
     "has more posts",
     "is the latest",
@@ -37,19 +38,22 @@ def read_studies(
     reporter: Reporter,
     need_scores: bool = True,
     people: Sequence[Run] = (),
+    as_library: bool = False,
 ) -> list[Study]:
-    """By kind, the largest first. Where scores are not needed, the replies are, so files of scores
-    are not read. Signatures do not matter then, and corpora must have the same text."""
+    """Returns the studies by kind, the largest first.
+
+    Where scores are not needed, the replies are, so files of scores are not read. Signatures do not
+    matter then, and a study's runs must have the same text and template.
+    """
     shared = {path: _score_files(path, paths, reporter) for path in paths if need_scores}
     files = dict.fromkeys(file for inside in shared.values() for file in inside)
-    runs = [run for file in files for run in read_score_file(file)]
-    runs += _runs_of_logs(find_logs(p for p in paths if not shared.get(p)), reporter)
-    runs += people
+    found: list[Run | PassedOver] = [run for file in files for run in read_score_file(file)]
+    logs = find_logs(path for path in paths if not shared.get(path))
+    found += _runs_of_logs(logs, as_library, reporter)
+    runs = _usable([*found, *people], need_scores, reporter)
     if need_scores:
         check_items_agree(runs)
         runs = [*map(shown_run, runs)]
-    if not (runs := [run for run in runs if _is_usable(run, need_scores, reporter)]):
-        raise TomCmvError("None of the logs can be used, for the reasons above.")
     # A run without some metric could join several studies. The largest are formed first.
     runs.sort(key=lambda run: (run.answered_items, run.created, run.modified), reverse=True)
     names = telling_apart.short_names(runs) if need_scores else {}
@@ -101,11 +105,13 @@ def _score_files(path: LogPath, named: Sequence[LogPath], reporter: Reporter) ->
     return []
 
 
-def _runs_of_logs(files: Sequence[LogPath], reporter: Reporter) -> Iterator[Run]:
-    for done, runs in enumerate(read_runs(files), 1):
+def _runs_of_logs(
+    files: Sequence[LogPath], as_library: bool, reporter: Reporter
+) -> Iterator[Run | PassedOver]:
+    for done, runs in enumerate(read_runs(files, as_library), 1):
         reporter.progress("Logs", done, len(files))
-        if isinstance(runs, str):
-            reporter.notice(runs)
+        if isinstance(runs, PassedOver):
+            yield runs
             continue
         if len(runs) > 1:
             reporter.notice(
@@ -115,17 +121,30 @@ def _runs_of_logs(files: Sequence[LogPath], reporter: Reporter) -> Iterator[Run]
         yield from runs
 
 
-def _is_usable(run: Run, need_scores: bool, reporter: Reporter) -> bool:
+def _usable(found: Sequence[Run | PassedOver], need_scores: bool, reporter: Reporter) -> list[Run]:
+    """Returns the runs that can be used, and names the others, unless they have been retried."""
+    checked = [_checked(one, need_scores) if isinstance(one, Run) else one for one in found]
+    runs = [run for run in checked if isinstance(run, Run)]
+    retried = {run.task_id for run in runs if run.task_id and not run.is_incomplete}
+    for one in checked:
+        if isinstance(one, PassedOver) and one.task_id not in retried:
+            reporter.notice(one.message)
+    for run in runs if need_scores else []:
+        for signature in run.not_shown:
+            reporter.notice(f"{run.path} has one metric twice. Not shown: {signature}.")
+    if not runs:
+        raise TomCmvError("None of the logs can be used, for the reasons above.")
+    return runs
+
+
+def _checked(run: Run, need_scores: bool) -> Run | PassedOver:
     if not run.answered_items:
         why = f"every answer was stopped: {causes_text(Counter(run.table.no_answer))}."
     elif need_scores and run.table.value.isna().all():
         why = "it has no scores from a metric. `tom-cmv score` adds them."
     else:
-        for signature in run.not_shown if need_scores else []:
-            reporter.notice(f"{run.path} has one metric twice. Not shown: {signature}.")
-        return True
-    reporter.notice(UnusableLogError(run.path, why).message)
-    return False
+        return run
+    return PassedOver(UnusableLogError(run.path, why).message, run.task_id)
 
 
 def _comparable(runs: Sequence[Run], by_scores: bool) -> list[list[Run]]:
@@ -137,13 +156,14 @@ def _comparable(runs: Sequence[Run], by_scores: bool) -> list[list[Run]]:
         return (
             bool(overlap[a.corpus_key, b.corpus_key])
             and (by_scores or a.corpus["text_hash"] == b.corpus["text_hash"])
+            and (by_scores or a.template_hash == b.template_hash)
             and a.kind == b.kind
-            and len({(r.template_hash, r.task_version) for r in (a, b)} - {("", "")}) <= 1
+            and len({a.task_version, b.task_version} - {""}) <= 1
             and all(a.signatures[name] == b.signatures[name] for name in shared)
         )
 
     groups: list[list[Run]] = []
-    # People had no template or task version, so they come last and join every group that fits.
+    # People had no task version, so they come last and join every group that fits.
     for run in sorted(runs, key=lambda run: not run.template_hash):
         fitting = [group for group in groups if all(can_compare(run, other) for other in group)]
         for group in fitting[:1] if run.template_hash else fitting:
@@ -159,7 +179,7 @@ def _study(runs: Sequence[Run], kind: Kind, names: dict[str, str], reporter: Rep
     runs = telling_apart.with_short_metrics(runs, kind)
     rivals: defaultdict[Cell, list[Run]] = defaultdict(list)
     servers: defaultdict[str, set[str]] = defaultdict(set)
-    labels, full_labels = (telling_apart.row_labels(runs, shown) for shown in (names, {}))
+    labels, full_labels = (telling_apart.row_labels(runs, kind, shown) for shown in (names, {}))
     for run, label in zip(runs, labels, strict=True):
         rivals[Cell(label, run.condition)].append(run)
         servers[label].update(run.servers)
@@ -192,26 +212,32 @@ def _without_repeats(runs: list[Run], reporter: Reporter) -> list[Run]:
         losses = [
             f"{best[key].path}, which {_reason(claims[best[key]][key], claim)}"
             for key, claim in claims[run].items()
-            if best[key] is not run
+            if best[key] is not run and not _is_retry(best[key], run)
         ]
         rivals = " and ".join(dict.fromkeys(losses))
-        if not (items := {key: item for key, item in run.items.items() if best[key] is run}):
+        items = {key: item for key, item in run.items.items() if best[key] is run}
+        if losses and not items:
             reporter.notice(f"Passed over {run.path}: it repeats {rivals}.")
-            continue
-        if losses:
+        elif losses:
             reporter.notice(
                 f"Left out {len(losses):,} of the {len(run.items):,} posts of {run.path}: they "
                 f"repeat {rivals}."
             )
-        kept.append(replace(run, items=items, table=run.table[run.table.item.isin(list(items))]))
+        if items:
+            table = run.table[run.table.item.isin(list(items))]
+            kept.append(replace(run, items=items, table=table))
     return kept
+
+
+def _is_retry(run: Run, other: Run) -> bool:
+    return bool(run.task_id) and run.task_id == other.task_id
 
 
 def _claims(run: Run, recency: int) -> dict[str, tuple[int, ...]]:
     """For each item, a number for each of the _REASONS."""
     epochs = run.table[run.table.no_answer == ""].groupby("item").epoch.nunique().to_dict()
     metrics = run.table.dropna(subset="value").groupby("item").metric.nunique().to_dict()
-    of_run = run.has_text, run.answered_items, recency
+    of_run = not run.is_incomplete, run.has_text, run.answered_items, recency
     return {k: (k in metrics, epochs.get(k, 0), metrics.get(k, 0), *of_run) for k in run.items}
 
 

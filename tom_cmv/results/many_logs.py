@@ -14,7 +14,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing, suppress
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tom_cmv.results.files import LogPath, UnusableLogError
 from tom_cmv.results.reading import runs_in
@@ -30,16 +30,25 @@ _STABLE_FORMAT = 2  # In later ones, equal values can give different bytes.
 Pieces = dict[str, bytes]  # A log's runs stand under its digest, and their items under theirs.
 
 
-def read_runs(paths: Sequence[LogPath]) -> Iterator[list[Run] | str]:
-    """For each path, its runs or why it is passed over."""
+class PassedOver(NamedTuple):
+    message: str
+    task_id: str
+
+
+def read_runs(paths: Sequence[LogPath], as_library: bool) -> Iterator[list[Run] | PassedOver]:
+    """Yields each path's runs, or why it is passed over.
+
+    `as_library` adds nothing to the cache, and starts no process, which would run the user's script
+    again.
+    """
     with ThreadPoolExecutor(MAX_PROCESSES) as threads:
         keys = dict(zip(paths, threads.map(_key_of, paths), strict=True))
-    unseen = {path: key for path, key in keys.items() if key not in _cache()}
+    unseen = {} if as_library else {path: k for path, k in keys.items() if k not in _cache()}
     items: dict[str, Any] = {}  # Most logs hold the same ones, which are unpacked once.
 
-    def unpacked(path: LogPath, pieces: Pieces | str) -> list[Run] | str:
-        """It is empty if a piece has been dropped from the cache, or is damaged."""
-        if isinstance(pieces, str):
+    def unpacked(path: LogPath, pieces: Pieces | PassedOver) -> list[Run] | PassedOver:
+        """It is empty if a piece is not in the cache, or is damaged."""
+        if isinstance(pieces, PassedOver):
             return pieces
         runs = []
         for run in _unpacked(keys[path], pieces) or []:
@@ -54,7 +63,7 @@ def read_runs(paths: Sequence[LogPath]) -> Iterator[list[Run] | str]:
     with closing(_read_all(unseen)) as readings:
         for path, key in keys.items():
             runs = unpacked(path, next(readings) if path in unseen else {})
-            yield runs or unpacked(path, _read(path, key))
+            yield runs or unpacked(path, _read(path, key, to_cache=not as_library))
 
 
 def _unpacked(key: str, pieces: Pieces) -> Any:
@@ -62,7 +71,7 @@ def _unpacked(key: str, pieces: Pieces) -> Any:
     return piece and marshal.loads(piece)
 
 
-def _read_all(keys: Mapping[LogPath, str]) -> Generator[Pieces | str, None, None]:
+def _read_all(keys: Mapping[LogPath, str]) -> Generator[Pieces | PassedOver, None, None]:
     if len(keys) < 3 or sum(path.stat().st_size for path in keys) < PARALLEL_FROM_BYTES:
         yield from map(_read, keys, keys.values())
         return
@@ -73,26 +82,27 @@ def _read_all(keys: Mapping[LogPath, str]) -> Generator[Pieces | str, None, None
         pool.shutdown(cancel_futures=True)
 
 
-def _read_apart(path: LogPath, key: str) -> Pieces | str:
+def _read_apart(path: LogPath, key: str) -> Pieces | PassedOver:
     """What the cache holds is not sent back, since every log would send the same posts again."""
-    if isinstance(pieces := _read(path, key), str):
+    if isinstance(pieces := _read(path, key), PassedOver):
         return pieces
     return {name: piece for name, piece in pieces.items() if name not in _cache()}
 
 
-def _read(path: LogPath, key: str) -> Pieces | str:
+def _read(path: LogPath, key: str, to_cache: bool = True) -> Pieces | PassedOver:
     try:
         with cycle_collection(is_on=False):
             runs = runs_in(path)
     except UnusableLogError as error:
-        return error.message
+        return PassedOver(error.message, error.task_id)
     pieces = {}
     for run in runs:
         piece = marshal.dumps(run["items"], _STABLE_FORMAT)
         run["items"] = hashlib.sha256(piece).hexdigest()
         pieces[run["items"]] = piece
     pieces[key] = marshal.dumps(runs)
-    if key and key == _key_of(path):  # `tom-cmv score` may have replaced it meanwhile.
+    # `tom-cmv score` may have replaced the log meanwhile.
+    if to_cache and key and key == _key_of(path):
         for name in (name for name in pieces if _cache().get(name) is None):
             _cache().put(name, pieces[name])
     return pieces

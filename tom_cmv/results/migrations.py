@@ -17,6 +17,8 @@ from tom_cmv.tabular.table_rows import plain_name
 
 # A sample of format 1 or 2 does not say these of its corpus.
 _CORPUS_DETAILS = ("source", "window", "rules", "classifiers")
+# In a scores.csv of format 1 or 2, these columns had a word for each epoch. Each has today's name.
+_BY_EPOCH = {"epochs": "epoch", **{n: n for n in ("replies", "noanswer", "cutoff", "recited")}}
 
 
 def migrate(sample: EvalSample, header: Item) -> None:
@@ -49,10 +51,25 @@ def version_as_read(kind: Kind, task_version: object) -> str:
     return "3" if (kind.name, str(task_version)) == ("changed_view", "2") else str(task_version)
 
 
-def migrated_cells(cells: Mapping[str, str]) -> dict[str, str]:
-    """Adds to a row of a scores.csv the columns that its formats 1 and 2 lacked."""
-    lacking = FACTS if cells.get("formatversion") in ("1", "2") else ()
-    return dict.fromkeys(map(plain_name, lacking), "") | dict(cells)
+def migrated_rows(cells: Mapping[str, str]) -> list[Mapping[str, str]]:
+    """Returns a row of a scores.csv as rows of today's format, one for each epoch.
+
+    Formats 1 and 2 had one row for all of an item's epochs, with the mean of their scores.
+    """
+    if cells.get("formatversion") not in ("1", "2"):
+        return [cells]
+    added = dict.fromkeys(map(plain_name, [*FACTS, "template_file", "incomplete"]), "")
+    if not cells.keys() >= _BY_EPOCH.keys():
+        return [{**added, **cells}]
+    words = [cells[name].split() or [""] for name in _BY_EPOCH]
+    if len(set(map(len, words))) > 1:
+        raise ValueError("its cells must each have a value for each epoch")
+    epochs = [dict(zip(_BY_EPOCH.values(), one, strict=True)) for one in zip(*words, strict=True)]
+    answered = [epoch for epoch in epochs if epoch["noanswer"] == "none"] or epochs
+    return [
+        {**added, **cells, **epoch, **({} if epoch in answered else {"value": ""})}
+        for epoch in epochs
+    ]
 
 
 def _hide_secrets(score: Score) -> None:

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from inspect_ai.log import EvalLog, EvalPlanStep, EvalSample, EvalSpec
@@ -146,6 +147,8 @@ def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
         "kind": kind.name,
         "model": spec.model,
         "settings": settings,
+        "is_incomplete": log.status != "success",
+        "task_id": spec.task_id,
         "servers": sorted(servers or filter(None, [server_name(spec.model_base_url)])),
         "task_version": version_as_read(kind, first["task_version"]),
         "corpus": first["corpus"],
@@ -187,7 +190,15 @@ def _asked_under(log: EvalLog, sample: Fields) -> Fields:
         name, template = renamed, sample["task_template_hash"]
     elif "solvers" in definition:
         name += CHANGED_SOLVER
-    return {"condition": name, "template_hash": template, "definition": definition}
+    is_tasks = template == sample["task_template_hash"]
+    options = [log.eval.task_args] * is_tasks + [step.params for step in steps if is_ours]
+    file = next((str(given["template"]) for given in options if given.get("template")), "")
+    return {
+        "condition": name,
+        "definition": definition,
+        "template_hash": template,
+        "template_file": PureWindowsPath(file).name,  # This takes either kind of slash.
+    }
 
 
 def _name_of(step: EvalPlanStep) -> str:

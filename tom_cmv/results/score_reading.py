@@ -17,10 +17,9 @@ from tom_cmv.pair_choice.kind import CHANGED_VIEW
 from tom_cmv.pair_choice.weights import RULES, add_missing_weights
 from tom_cmv.prompts.kind import Item, Kind
 from tom_cmv.results import score_writing
-from tom_cmv.results.kinds import KINDS, metrics_of
-from tom_cmv.results.migrations import migrated_cells, version_as_read
+from tom_cmv.results.kinds import KINDS, range_of
+from tom_cmv.results.migrations import migrated_rows, version_as_read
 from tom_cmv.results.score_writing import (
-    BY_EPOCH,
     COLUMNS,
     FILE_NAME,
     NONE,
@@ -39,10 +38,8 @@ from tom_cmv.tabular.table_rows import Row, plain_name
 MAX_ROWS = 1_500_000
 LATEST_TIME = 10**11
 _NAMES = ("id", "post_id", "model", "condition", "corpus")  # Anywhere else, NA is R's empty cell.
-_NEEDED = ("kind", "model", "condition", "id", "post_id", "content_digest", "epochs")
+_NEEDED = ("kind", "model", "condition", "id", "post_id", "content_digest", "epoch")
 _ROUNDING = 0.006  # A spreadsheet may keep only two decimals of a score.
-# Our other metrics lie between 0 and 1. BLEURT is a regression, so its bounds are generous ones.
-_RANGES = {"bleurt": (-3, 2), **dict.fromkeys(("bertscore", "bertscore_f1", "moverscore"), (-1, 1))}
 
 Record = Mapping[str, str]
 
@@ -64,8 +61,8 @@ def read_score_file(path: Path) -> list[Run]:
             raise TomCmvError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it by model.")
     groups: defaultdict[tuple[str, ...], list[Record]] = defaultdict(list)
     for place, values in whole_records(path, _header_cells):
-        record = _record(values, place)
-        groups[tuple(record[name] for name in (*OF_RUN, *OF_CORPUS))].append(record)
+        for record in _records(values, place):
+            groups[tuple(record[name] for name in (*OF_RUN, *OF_CORPUS))].append(record)
     if not groups:
         raise TomCmvError(f"{path} is neither a log nor a {FILE_NAME} from `tom-cmv report`.")
     return [_run(path, records, KINDS[records[0]["kind"]]) for records in groups.values()]
@@ -105,14 +102,19 @@ def _header_cells(row: Row) -> int:
     return len({"formatversion", "contentdigest"} & set(map(plain_name, row)))
 
 
-def _record(values: Mapping[Any, Any], place: str) -> Record:
+def _records(values: Mapping[Any, Any], place: str) -> list[Record]:
     cells = {plain_name(key): _text(value) for key, value in values.items()}
     version, kind = cells.get("formatversion", ""), cells.get("kind", "")
     is_later = version.isdecimal() and int(version) > score_writing.FORMAT_VERSION
     if is_later or kind not in ("", *KINDS):
         raise TomCmvError(f"A newer tom-cmv wrote {place}. Upgrade tom-cmv.")
-    cells = migrated_cells(cells)
-    columns = [name for name in COLUMNS if kind == CHANGED_VIEW.name or name not in OF_PAIR]
+    with _naming_row(place):
+        return [_record(row, place) for row in migrated_rows(cells)]
+
+
+def _record(cells: Record, place: str) -> Record:
+    is_pair = cells.get("kind") == CHANGED_VIEW.name
+    columns = [name for name in COLUMNS if is_pair or name not in OF_PAIR]
     if missing := [name for name in columns if plain_name(name) not in cells]:
         raise TomCmvError(
             f"{place} lacks {missing[0]}, so it is no whole {FILE_NAME}. Ask for it again."
@@ -143,27 +145,33 @@ def _number(text: str, kind: Callable[[float], Any]) -> Any:
 def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
     items: dict[str, Any] = {}
     rows: dict[tuple[str, int, str], dict[str, Any]] = {}
-    said: dict[tuple[str, str], object] = {}
+    said: dict[tuple[object, ...], object] = {}
     for record in records:
-        with _naming_row(record):
-            key, item, answers = record["id"], _item(record, kind), _answers(record)
+        with _naming_row(record["place"]):
+            key, item, answer = record["id"], _item(record, kind), _answer(record)
             signature, value = Signature.parse(record["signature"]), _number(record["value"], float)
-            _check(record, item, answers, kind)
-            for subject, claim in (("", (item, answers)), (signature.column, (signature, value))):
-                if said.setdefault((key, subject), claim) != claim:
-                    raise ValueError(f"an earlier row of this run says otherwise of {key}")
+            _check_cells(record, signature, item, answer, kind)
+            _check_value(value, signature, answer, kind)
+            claims: dict[tuple[object, ...], object] = {
+                (key,): item,
+                (key, answer["epoch"]): answer,
+                (key, answer["epoch"], signature.column): (signature, value),
+            }
+            if any(said.setdefault(subject, claim) != claim for subject, claim in claims.items()):
+                raise ValueError(f"an earlier row of this run says otherwise of {key}")
         items.setdefault(key, item | {"place": record["place"]})
         score = {"metric": signature.column, "signature": str(signature), "value": value}
-        for row in (answer if answer["no_answer"] else answer | score for answer in answers):
-            rows[key, row["epoch"], row.get("metric", "")] = row
+        row = answer if answer["no_answer"] else answer | score
+        rows[key, row["epoch"], row.get("metric", "")] = row
     about = records[0]
-    with _naming_row(about):
+    with _naming_row(about["place"]):
         settings, definition = (dict(json.loads(about[n])) for n in ("settings", "definition"))
         check_nesting([settings, definition], MAX_NESTING)
         if not all(isinstance(name, str) for name in definition.get("states_written_by", [])):
             raise ValueError("its states were written by no model")
         created = datetime.fromisoformat(about["created"]).timestamp()
         model_written = bool(_number(about["model_written"] or "nan", bool))
+        is_incomplete = bool(_number(about["incomplete"], bool))
     corpus: dict[str, Any] = dict.fromkeys(("source", "window", "rules", "classifiers"))
     corpus |= {name: about[name] for name in ("text_hash", "states_hash")}
     if kind is CHANGED_VIEW:
@@ -184,6 +192,8 @@ def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
         items=items,
         table=table_of(rows.values()),
         has_text=False,
+        template_file=about["template_file"],
+        is_incomplete=is_incomplete,
     )
 
 
@@ -193,59 +203,56 @@ def _item(record: Record, kind: Kind) -> dict[str, Any]:
     return {n: record[n] or None if t is str else _number(record[n], t) for n, t in types.items()}
 
 
-def _answers(record: Record) -> list[dict[str, Any]]:
-    words = [record[name].split() for name in BY_EPOCH]
-    if len(set(map(len, words))) > 1:
-        raise ValueError(f"{', '.join(BY_EPOCH)} must each have a value for each epoch")
-    return [
-        {
-            "item": record["id"],
-            "epoch": int(epoch),
-            "brief": brief,
-            "no_answer": "" if no_answer == NONE else no_answer,
-            "cut_off": _number(cut_off, bool),
-            "recited": int(recited),
-            "block_digest": record["block_digest"] or None,
-        }
-        for epoch, brief, no_answer, cut_off, recited in zip(*words, strict=True)
-    ]
+def _answer(record: Record) -> dict[str, Any]:
+    return {
+        "item": record["id"],
+        "epoch": int(record["epoch"]),
+        "brief": record["replies"],
+        "no_answer": "" if record["no_answer"] == NONE else record["no_answer"],
+        "cut_off": _number(record["cut_off"] or "nan", bool),
+        "recited": int(record["recited"]),
+        "block_digest": record["block_digest"] or None,
+    }
 
 
-def _check(record: Record, item: Any, answers: list[dict[str, Any]], kind: Kind) -> None:
-    epochs = [answer["epoch"] for answer in answers]
+def _check_cells(
+    record: Record, signature: Signature, item: Item, answer: Item, kind: Kind
+) -> None:
     fits = {
-        "metric": record["metric"] == Signature.parse(record["signature"]).metric,
-        "epochs": min(epochs) > 0 and len(set(epochs)) == len(epochs),
+        "metric": record["metric"] == signature.metric,
+        "epoch": 0 < answer["epoch"] <= MAX_ROWS,
         "created_utc": 0 <= (item["created_utc"] or 0) < LATEST_TIME,
-        **(_pair_fits if kind is CHANGED_VIEW else _post_fits)(item, answers),
+        **(_pair_fits if kind is CHANGED_VIEW else _post_fits)(item, answer),
     }
     if wrong := [name for name, is_right in fits.items() if not is_right]:
         raise ValueError(f"its {wrong[0]}, {record[wrong[0]][:40]!r}, does not fit its other cells")
-    if (value := _number(record["value"], float)) is None:
+
+
+def _check_value(value: float | None, signature: Signature, answer: Item, kind: Kind) -> None:
+    if value is None:
         return
-    if all(answer["no_answer"] for answer in answers):
+    if answer["no_answer"]:
         raise ValueError("it has a value, and no answer")
-    low, high = _RANGES.get(record["metric"], (0, 1))
-    is_ours = record["metric"] in metrics_of(kind) and "|scorer:" not in record["signature"]
-    if is_ours and not low - _ROUNDING < value < high + _ROUNDING:
+    low, high = range_of(signature, kind)
+    if not low - _ROUNDING < value < high + _ROUNDING:
         raise ValueError(f"its value, {value:g}, is not between {low} and {high}")
 
 
-def _post_fits(item: Item, answers: Sequence[Item]) -> dict[str, bool]:
-    are_counts = all(re.fullmatch("[0-5]", answer["brief"]) for answer in answers)
+def _post_fits(item: Item, answer: Item) -> dict[str, bool]:
+    is_count = bool(re.fullmatch("[0-5]", answer["brief"]))
     return {
-        "post_id": answers[0]["item"] == item["post_id"],
-        "replies": are_counts,
-        "recited": are_counts and all(0 <= a["recited"] <= int(a["brief"]) for a in answers),
+        "post_id": answer["item"] == item["post_id"],
+        "replies": is_count,
+        "recited": is_count and 0 <= answer["recited"] <= int(answer["brief"]),
     }
 
 
-def _pair_fits(item: Item, answers: Sequence[Item]) -> dict[str, bool]:
-    forms = [("[ABx]{1,2}|none" if a["no_answer"] else "[ABx]{2}", a["brief"]) for a in answers]
+def _pair_fits(item: Item, answer: Item) -> dict[str, bool]:
+    letters = "[ABx]{1,2}|none" if answer["no_answer"] else "[ABx]{2}"
     return {
-        "post_id": answers[0]["item"].startswith(pair_id(item["post_id"])[:-10]),
-        "replies": all(re.fullmatch(*form) for form in forms),
-        "recited": not any(answer["recited"] for answer in answers),
+        "post_id": answer["item"].startswith(pair_id(item["post_id"])[:-10]),
+        "replies": bool(re.fullmatch(letters, answer["brief"])),
+        "recited": not answer["recited"],
         "weight": item["weight"] is None or 0 < item["weight"] <= 1,
         "corpus_pairs": item["corpus_pairs"] is None or item["corpus_pairs"] > 0,
         **{rule: item[rule] in (None, 0, 0.5, 1) for rule in RULES},
@@ -253,11 +260,11 @@ def _pair_fits(item: Item, answers: Sequence[Item]) -> dict[str, bool]:
 
 
 @contextmanager
-def _naming_row(record: Record) -> Iterator[None]:
+def _naming_row(place: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
-        raise _impossible(record["place"], first_line(error)) from error
+        raise _impossible(place, first_line(error)) from error
 
 
 def _impossible(place: str, reason: str) -> TomCmvError:

@@ -2,10 +2,8 @@
 
 import functools
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from statistics import fmean
 
 from tom_cmv.pair_choice import weights
 from tom_cmv.results.table import Run
@@ -13,16 +11,18 @@ from tom_cmv.support.text import csv_text, well_formed
 
 FILE_NAME = "scores.csv"
 FORMAT_VERSION = 3
-OF_RUN = ("kind", "model", "settings", "condition", "definition", "task_version", "template_hash")
+OF_RUN = (
+    *("kind", "model", "settings", "condition", "definition", "task_version"),
+    *("template_hash", "template_file", "incomplete"),
+)
 OF_CORPUS = ("corpus", "model_written", "text_hash", "states_hash", "created", "package_version")
 FACTS = ("post_id", "content_digest", "states_digest", "block_digest", "created_utc")
 OF_PAIR = {"longer_won": bool, **weights.FACTS}  # Each has the type of its values.
-# Each of these has a word for each epoch, with spaces between.
-BY_EPOCH = ("epochs", "replies", "no_answer", "cut_off", "recited")
+OF_ANSWER = ("epoch", "replies", "no_answer", "cut_off", "recited")
 NONE = "none"
 COLUMNS = (
     *("format_version", *OF_RUN, "metric", "value"),
-    *("id", *FACTS, *OF_PAIR, *BY_EPOCH, "signature", *OF_CORPUS),
+    *("id", *FACTS, *OF_PAIR, *OF_ANSWER, "signature", *OF_CORPUS),
 )
 
 
@@ -34,7 +34,7 @@ def score_file(runs: Iterable[Run]) -> bytes:
 
 
 def _lines(run: Run) -> Iterator[str]:
-    """A line for each item and metric. Its value is the mean over epochs.
+    """Yields a line for each item, epoch and metric.
 
     Most of a line is the same on many others, so each part is written once.
     """
@@ -43,6 +43,7 @@ def _lines(run: Run) -> Iterator[str]:
         **run.corpus,
         "settings": json.dumps(run.settings, sort_keys=True),
         "definition": json.dumps(run.definition, sort_keys=True),
+        "incomplete": int(run.is_incomplete),
         "corpus": run.corpus["name"],
         "model_written": int(run.corpus["model_written"]),
         "created": datetime.fromtimestamp(run.created, UTC).isoformat(),
@@ -53,20 +54,16 @@ def _lines(run: Run) -> Iterator[str]:
         column: (_cells(signature.metric), _cells(str(signature), *map(about.get, OF_CORPUS)))
         for column, signature in run.signatures.items()
     }
-    by_item, values = defaultdict(list), defaultdict(list)
+    scored = run.table[["item", "epoch", "metric", "value"]].dropna().to_numpy().tolist()
+    values = {(key, epoch, column): value for key, epoch, column, value in scored}
     for row in run.table.drop_duplicates(["item", "epoch"]).itertuples():
-        by_item[row.item].append(row)
-    for key, column, value in run.table[["item", "metric", "value"]].dropna().to_numpy().tolist():
-        values[key, column].append(value)
-    for key, epochs in by_item.items():
-        words = [(r.epoch, r.brief, r.no_answer or NONE, int(r.cut_off), r.recited) for r in epochs]
-        item = {**run.items[key], "block_digest": epochs[0].block_digest}
+        item = {**run.items[row.item], "block_digest": row.block_digest}
         known = [int(v) if isinstance(v, bool) else v for v in map(item.get, (*FACTS, *OF_PAIR))]
-        by_epoch = (" ".join(map(str, column)) for column in zip(*words, strict=True))
-        of_item = _cells(key.partition("~")[0], *known, *by_epoch)
+        of_item = _cells(row.item.partition("~")[0], *known)
+        answer = _cells(row.epoch, row.brief, row.no_answer or NONE, int(row.cut_off), row.recited)
         for column, (metric, after) in around.items():
-            mean = fmean(values[key, column]) if (key, column) in values else '""'
-            yield f"{before},{metric},{mean},{of_item},{after}\r\n"
+            value = values.get((row.item, row.epoch, column), '""')
+            yield f"{before},{metric},{value},{of_item},{answer},{after}\r\n"
 
 
 @functools.lru_cache(maxsize=4096, typed=True)  # Most runs say the same of an item.

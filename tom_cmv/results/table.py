@@ -37,6 +37,7 @@ COLUMNS: dict[str, Any] = {
     "details": None,  # A large report reads few matrices, so each stays packed until then.
 }
 _NUMBERS = {"epoch": int, "cut_off": bool, "tokens_in": float, "tokens_out": float, "value": float}
+_OF_MODELS = ("model", "against_model", "source")  # These keys of a record name a model.
 
 Values = NDArray[np.float64]  # There is one for each of a study's items, and NaN where it has none.
 
@@ -74,6 +75,9 @@ class Run:
     items: dict[str, Item]
     table: pd.DataFrame
     has_text: bool = True  # A run from a file of scores has only facts about its items.
+    template_file: str = ""  # This is the file's name. It is empty for ours, or if it is unknown.
+    is_incomplete: bool = False  # The run was stopped, failed, or is still going.
+    task_id: str = ""  # A retry has the same one.
     servers: Sequence[str] = ()
     metric_options: dict[str, dict[str, Any]] = field(default_factory=dict)
     not_shown: Sequence[str] = ()  # These are the signatures of metrics that it has twice.
@@ -109,7 +113,7 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Runs that share a kind, a template, a task version, their signatures and some items."""
+    """Runs that share a kind, a task version, their signatures and some items."""
 
     kind: Kind
     cells: dict[Cell, list[Run]]  # No two runs of a cell share an item.
@@ -119,7 +123,7 @@ class Study:
 
     @cached_property
     def runs(self) -> list[Run]:
-        """People's come last, so that the first has the study's template and task version."""
+        """People's come last, so that the first has the study's task version."""
         runs = (run for runs in self.cells.values() for run in runs)
         return sorted(runs, key=lambda run: not run.template_hash)
 
@@ -143,7 +147,7 @@ class Study:
         """Its `cell` and `place` number a row's cell and item."""
         places = {key: place for place, key in enumerate(self.items)}
         parts = [
-            run.table.assign(cell=number, **cell._asdict())
+            run.table.assign(cell=number, has_text=run.has_text, **cell._asdict())
             for number, (cell, runs) in enumerate(self.cells.items())
             for run in runs
         ]
@@ -221,6 +225,32 @@ class Study:
     def corpus(self) -> dict[str, Any]:
         """Part of a mixed log knows only the corpus's name and hashes."""
         return next((r.corpus for r in self.runs if r.corpus["rules"]), self.runs[0].corpus)
+
+    @property
+    def template_hash(self) -> str | None:
+        """It is None if the runs had several templates."""
+        hashes = {run.template_hash for run in self.runs} - {""}
+        return None if len(hashes) > 1 else self.runs[0].template_hash
+
+    @cached_property
+    def matrix_metrics(self) -> list[str]:
+        """The columns whose scores come with a matrix of replies against references."""
+        have = self.table.reindex(columns=["metric", "one_to_one"]).dropna().metric.unique()
+        return [metric for metric in self.signatures if metric in have]
+
+    def with_full_names(self, value: Any) -> Any:
+        """Gives the models in nested records their providers, so that a name in a file does not
+        depend on the other models in the report."""
+        if isinstance(value, list):
+            return [self.with_full_names(entry) for entry in value]
+        if not isinstance(value, dict):
+            return value
+        return {
+            key: self.full_names.get(entry, entry)
+            if key in _OF_MODELS and isinstance(entry, str)
+            else self.with_full_names(entry)
+            for key, entry in value.items()
+        }
 
     @property
     def post_count(self) -> int:

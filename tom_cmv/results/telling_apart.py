@@ -10,10 +10,13 @@ from tom_cmv.calls.settings import settings_text
 from tom_cmv.metrics.signature import Signature
 from tom_cmv.prompts.conditions import digest_of_definition
 from tom_cmv.prompts.kind import Item, Kind
+from tom_cmv.prompts.template import load_template
 from tom_cmv.results.kinds import metrics_of
 from tom_cmv.results.reading import CHANGED_SOLVER
 from tom_cmv.results.table import Run
 from tom_cmv.support.progress import Reporter
+
+OUR_TEMPLATE = "default"
 
 Items = dict[str, Item]
 
@@ -133,20 +136,41 @@ def short_names(runs: Iterable[Run]) -> dict[str, str]:
     return {model: name if taken[name] == 1 else model for model, name in names.items()}
 
 
-def row_labels(runs: Sequence[Run], names: Mapping[str, str]) -> list[str]:
-    """A row never mixes corpora, so a model that repeats a condition on two is named for each."""
-    labels = {run: _with_settings(run, runs, names) for run in runs}
+def row_labels(runs: Sequence[Run], kind: Kind, names: Mapping[str, str]) -> list[str]:
+    """Names each run's row by its model, and by whatever tells it from the other rows.
+
+    A row never mixes corpora, so a model that repeats a condition on two is named for each.
+    """
+    templates = _template_names(runs, kind)
+    labels = {run: _with_settings(run, runs, names, templates) for run in runs}
     distinct = {(label, run.condition, run.corpus_key) for run, label in labels.items()}
     repeated = {row[0] for row, count in Counter(row[:2] for row in distinct).items() if count > 1}
     return [f"{n} on {run.corpus_name}" if n in repeated else n for run, n in labels.items()]
 
 
-def _with_settings(run: Run, runs: Sequence[Run], names: Mapping[str, str]) -> str:
+def _template_names(runs: Sequence[Run], kind: Kind) -> dict[str, str]:
+    """Names each template by its file, if there are several. The keys are their hashes."""
+    in_order = sorted(runs, key=lambda run: run.template_file)
+    files = {run.template_hash: run.template_file for run in in_order if run.template_hash}
+    if len(files) < 2:
+        return {}
+    ours, taken = load_template(None, "baseline", kind).hash, Counter(files.values())
+    names = {
+        digest: file if file and taken[file] == 1 else f"{file} #{digest[:8]}".strip()
+        for digest, file in files.items()
+    }
+    return names | {ours: OUR_TEMPLATE}
+
+
+def _with_settings(
+    run: Run, runs: Sequence[Run], names: Mapping[str, str], templates: Mapping[str, str]
+) -> str:
     def name_of(run: Run) -> str:
         return str(run.settings.get("label", names.get(run.model, run.model)))
 
     def traits(run: Run) -> dict[str, Any]:
-        return {**run.settings, "model": names.get(run.model, run.model), "label": None}
+        model, template = names.get(run.model, run.model), templates.get(run.template_hash)
+        return {**run.settings, "model": model, "label": None, "template": template}
 
     namesakes = [traits(other) for other in runs if name_of(other) == name_of(run)]
     differing = {
@@ -154,4 +178,7 @@ def _with_settings(run: Run, runs: Sequence[Run], names: Mapping[str, str]) -> s
         for key in sorted(set().union(*namesakes))
         if any(other.get(key) != traits(run).get(key) for other in namesakes)
     }
+    # Another model may have had another template, so the user's own is always named.
+    if (template := traits(run)["template"]) not in (None, OUR_TEMPLATE):
+        differing["template"] = template
     return f"{name_of(run)} ({settings_text(differing)})" if differing else name_of(run)

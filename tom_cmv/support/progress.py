@@ -42,7 +42,8 @@ def printable(text: str) -> str:
 class ProgressDisplay:
     """Bars in a terminal; in a log file, a line now and then."""
 
-    def __init__(self) -> None:
+    def __init__(self, transient: bool = False) -> None:
+        """`transient` bars leave nothing behind."""
         self._bars = Progress(
             TextColumn("{task.description}"),
             BarColumn(),
@@ -50,6 +51,7 @@ class ProgressDisplay:
             TimeRemainingColumn(elapsed_when_finished=True),
             console=console(stderr=True),
             speed_estimate_period=120,
+            transient=transient,
         )
         self._stages: dict[str, TaskID] = {}
         self._last_line = time.monotonic()
@@ -59,7 +61,8 @@ class ProgressDisplay:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._bars.stop()
+        if self._stages:
+            self._bars.live.stop()
 
     def progress(self, stage: str, done: int, total: int | None) -> None:
         if stage not in self._stages:

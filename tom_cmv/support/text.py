@@ -91,11 +91,6 @@ def some_of(ids: Sequence[str]) -> str:
     return ", ".join(ids[:IDS_SHOWN]) + more
 
 
-def some_names(names: Sequence[str]) -> str:
-    """Of models, in a sentence that must stay short however many there are."""
-    return listed(names) if len(names) <= 3 else f"{len(names)} models"
-
-
 def in_natural_order(names: Iterable[str]) -> list[str]:
     """Numbers in them sort as numbers."""
 

@@ -142,7 +142,7 @@ def test_the_report_shows_correctness_beside_it_and_names_a_model_that_graded_it
         "same_point",
         "reasoning_correctness",
     ]
-    assert "mockllm/model graded itself on same_point" in written.output
+    assert "Graded by itself, so it may be favoured: model." in written.output
 
 
 def test_where_no_grader_can_be_asked_the_way_that_works_is_named():
@@ -215,4 +215,4 @@ def test_only_same_point_has_a_reading_gain_and_its_grader_sees_the_post(tmp_pat
         pytest.approx(60),
         True,
     )
-    assert "One to one" in written.output and "0.400" in written.output
+    assert "Reading gain" in written.output and "+60.0" in written.output

@@ -17,14 +17,14 @@ from tom_cmv.report.blocks import ABSENT, Quotable, Section, Table, Terms, coeff
 from tom_cmv.results.table import Cell, Run, Study, table_of
 
 _ONE_ANSWER = "lack_of_a_second_answer"  # This is a cause for which a pair is unscored.
-_THESE_RATERS = (
+THESE_RATERS = (
     "The intervals and tests for people hold for these raters only: they allow for other pairs, "
     "and not for other raters."
 )
 _METHOD = (
     "People were shown one pair from each post. Under each condition, a pair went to two raters "
     "in opposite orders and scored the mean of the two; with one answer it was unscored. Nobody "
-    f"saw a post twice. {_THESE_RATERS}"
+    f"saw a post twice. {THESE_RATERS}"
 )
 _NOTE = (
     "Two raters agree if they chose the same reply. They saw opposite orders, so for people "
@@ -91,7 +91,7 @@ def people_section(study: Study) -> Section:
     header = ["Row", "Condition", "Study", "Pairs", "Cohen's kappa", "Overlap"]
     table = Table("Agreement between raters", [*header, "Krippendorff's alpha"], rows, _NOTE, 3)
     blocks = Terms(MEANINGS), table, Quotable(_METHOD)
-    return Section("The people", [*blocks], {"people": records}, answers=[_THESE_RATERS])
+    return Section("The people", [*blocks], {"people": records})
 
 
 def raters_table(plan: ChoicePlan, collection: Collection) -> Table:

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from typing import ClassVar
 
-from tom_cmv.five_replies.catalogue import GRADED, LEAD_METRICS, RETIRED_METRICS, caveat_of
+from tom_cmv.five_replies.catalogue import GRADED, caveat_of
+from tom_cmv.five_replies.checks import FIVE_REPLIES_AT_LEAST
 from tom_cmv.metrics.catalogue import METRICS
 from tom_cmv.prompts.conditions import CONTROLS
 from tom_cmv.prompts.kind import Item
 from tom_cmv.report.analysis import Analysis
-from tom_cmv.report.blocks import Section
+from tom_cmv.report.blocks import Caution, Section
+from tom_cmv.report.first_screen import FirstScreen
 from tom_cmv.report.five_replies import (
     checks,
     emotions,
@@ -22,9 +24,12 @@ from tom_cmv.report.five_replies import (
     texts,
     validity,
 )
+from tom_cmv.report.five_replies.first_screen import first_screen
+from tom_cmv.report.sections.cautions import naming
 from tom_cmv.report.sections.differences import comparing_sections
 from tom_cmv.report.sections.methods import methods
 from tom_cmv.report.sections.reader import sampled_items
+from tom_cmv.results.completions import Checks
 from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import listed
 
@@ -33,13 +38,6 @@ POSTS_ENCODED = 100
 
 class ReplyAnalysis(Analysis):
     title = "Five replies."
-    lead_metrics = LEAD_METRICS
-    reading_metrics = ("same_point",)
-    reading_advice = (
-        "To measure that, run `inspect eval tom_cmv/baseline tom_cmv/title_only`, then `tom-cmv "
-        "score LOGS --grader MODEL`."
-    )
-    declined = "0"
     terms: ClassVar = {
         **{name: metric.meaning for name, metric in METRICS.items() if metric.meaning},
         **{name: metric.meaning for name, metric in GRADED.items() if metric.meaning},
@@ -49,33 +47,47 @@ class ReplyAnalysis(Analysis):
         "max-mapped": "each reply takes its best score against the five human replies",
     }
 
-    def headline(self) -> Section:
-        means, axis = self.means(self.scores), "Mean score, with its 95% interval"
+    def first_screen(self) -> FirstScreen:
+        return first_screen(self.results, self.against)
+
+    def lacks_answers(self, checks: Checks) -> bool:
+        return bool(checks["five_replies"] < FIVE_REPLIES_AT_LEAST)
+
+    def cautions(self) -> list[Caution]:
+        reciting = (record["model"] for record in checks.recited(self.study) if record["is_common"])
+        return naming(
+            "Repeats the human replies word for word, so has probably seen them", reciting
+        )
+
+    def _scores(self) -> Section:
+        means, axis = self.drawn(self.means), "Mean score, with its 95% confidence interval"
         if any(cell.condition in CONTROLS for cell in self.study.cells):
             axis += ". Squares are controls."
         description = "The scores of each model and condition"
         table = means.table("Scores, max-mapped", " ".join([self.margins, *self.caveats()]))
         plot = means.plot("scores", description, axis, lambda _, condition: condition in CONTROLS)
-        section = Section("Scores of every condition", [table, plot], {"scores": means.records()})
-        if not self.study.corpus["model_written"]:
+        section = Section("Scores of every condition", [table, plot])
+        if self.results.stands_beside_paper:
             section.blocks.insert(1, paper.scores_table())
         return section
 
     def sections(self, reporter: Reporter) -> list[Section]:
         compared = comparing_sections(self)
-        if not self.study.corpus["model_written"]:
+        if self.results.stands_beside_paper:
             finding.add_to(compared["baseline"], self)
-            compared["models"].blocks += [paper.p_values_table()] if self.between_models else []
+            if compared["models"].blocks:
+                compared["models"].blocks.append(paper.p_values_table())
         sections = list(compared.values())
         answers = [checks.completions(self), checks.reciting(self)]
         if (study := self.study.with_text) is None:
-            return [*sections, *answers, self._methods(0)]
+            return [self._scores(), *sections, *answers, self._methods(0)]
         logs = self if study is self.study else ReplyAnalysis(study, self.options)
         posts = sampled_items(study, "encoded")[: None if self.options.full else POSTS_ENCODED]
         worth = reference_rows.reference_rows(logs, sorted(posts), reporter)
         if rated := logs.ratings:
             sections += [ratings.human_ratings(rated), validity.against_ratings(study, rated)]
         return [
+            self._scores(),
             worth,
             *sections,
             self_inferred.agreement(study),
@@ -83,27 +95,10 @@ class ReplyAnalysis(Analysis):
             checks.one_to_one(self),
             *answers,
             texts.lengths_and_sentiment(study),
-            *([] if self.options.quick else [emotions.emotions(study, sorted(posts), reporter)]),
+            *([emotions.emotions(study, sorted(posts), reporter)] if self.options.emotions else []),
             *([texts.examples(logs)] if self.options.quotes else []),
             self._methods(len(posts) if worth.blocks else 0),
         ]
-
-    def meaning_of_lead(self) -> str:
-        if self.name_of(self.lead) in GRADED:
-            return f"{self.lead} is a grader's opinion. Check yours with `tom-cmv validate`."
-        if self._measures_likeness:
-            return f"{self.lead} cannot tell sound replies from poor ones: this is not quality."
-        return super().meaning_of_lead()
-
-    def standing_words(self, direction: int) -> str:
-        if not (direction and self._measures_likeness):
-            return super().standing_words(direction)
-        way = "closer to" if direction > 0 else "further from"
-        return f"is {way} the human replies in wording than {{}}"
-
-    @property
-    def _measures_likeness(self) -> bool:
-        return self.name_of(self.lead) in (*METRICS, *RETIRED_METRICS)
 
     def shown_item(self, item: Item) -> dict[str, list[str]]:
         return {"The five human replies": item["references"]}
@@ -132,7 +127,7 @@ class ReplyAnalysis(Analysis):
             "the corpus, which it did not publish; in the prompts' wording; in the classifiers' "
             "weights; in cutting posters' later edits; in giving intent as key phrases; and in "
             "correcting for many tests"
-            f"{f' and adding control conditions ({listed(ours)})' if ours else ''}. It names no "
+            f"{f' and adding ablations ({listed(ours)})' if ours else ''}. It names no "
             "settings for its metrics, and its ROUGE-L and MoverScore are on another scale, so "
             "absolute scores cannot be compared with its tables."
         )

@@ -8,7 +8,7 @@ import pandas as pd
 from tom_cmv.five_replies.catalogue import SIDE_METRICS
 from tom_cmv.ratings.agreement import INTERVALS, Agreement, agreement
 from tom_cmv.ratings.collecting import Collection
-from tom_cmv.report.analysis import Analysis
+from tom_cmv.report.analysis import TESTS, Analysis
 from tom_cmv.report.blocks import Caution, Section, Table, gap_text, with_margin
 from tom_cmv.results.table import Cell, details_of
 from tom_cmv.statistics import corrected
@@ -16,7 +16,7 @@ from tom_cmv.statistics import corrected
 _HEADER = ["Model", "Condition", "Posts", "Verdicts", "Unreadable", "Unscored completions"]
 _NOTE = (
     "A post scores the share of yes among its readable verdicts, or 0 without replies; ± is half "
-    "of the 95% interval. The gain is over baseline."
+    "of the 95% confidence interval. The gain is over baseline."
 )
 _KAPPA = (
     "Ratings are read as adequate or not. Set the first row beside the last: the middle one leaves "
@@ -46,7 +46,7 @@ def model_judge(analysis: Analysis) -> Section:
             f"Share of replies that {grader} judged correct",
             ["Share", "Gain, in points"],
         )
-        note = f"{standing} Signature: {signature}. {_NOTE} {analysis.method}"
+        note = f"{standing} Signature: {signature}. {_NOTE} {TESTS}"
         section.blocks += [Caution(standing), Table(title, _HEADER + header, rows, note)]
         if rows := [[name, *check.figures] for name, check in checks.items()]:
             header = ["Between", "Pairs", "Cohen's kappa", "Overlap"]

@@ -22,6 +22,7 @@ from tom_cmv.report.blocks import (
     coefficient,
 )
 from tom_cmv.report.five_replies import paper
+from tom_cmv.results.paper import KAPPA_AT_LEAST, OVERLAP_AT_LEAST
 from tom_cmv.results.sharing import shown_model
 
 _MODELS = "the models' replies"
@@ -71,8 +72,7 @@ def human_ratings(ratings: Collection) -> Section:
             for name, figures in {"adequate": shares, "changes": changes}.items()
         },
     }
-    summary = [_verdict(agreements[_MODELS]), *(caution.text for caution in cautions)]
-    return Section("Human ratings", blocks, {"ratings": data}, answers=summary)
+    return Section("Human ratings", blocks, {"ratings": data})
 
 
 def _pairs_of(rated: Sequence[Rated]) -> list[tuple[str, int, int]]:
@@ -127,25 +127,10 @@ def _thresholds(agreed: Agreement) -> str:
     """The intervals decide, so that a few replies settle nothing."""
     if agreed.kappa_ci is None or agreed.overlap_ci is None:
         return "cannot tell"
-    tests = (agreed.kappa_ci, paper.KAPPA_AT_LEAST), (agreed.overlap_ci, paper.OVERLAP_AT_LEAST)
+    tests = (agreed.kappa_ci, KAPPA_AT_LEAST), (agreed.overlap_ci, OVERLAP_AT_LEAST)
     if any(high < threshold for (_, high), threshold in tests):
         return "not met"
     return "met" if all(low >= threshold for (low, _), threshold in tests) else _TOO_FEW
-
-
-def _verdict(agreed: Agreement) -> str:
-    if agreed.overlap is None:
-        return "No reply of a model has two ratings yet, so the raters' agreement is unknown."
-    count, kappa, overlap = agreed.figures
-    if agreed.kappa is None:
-        return f"The replies rated twice ({count}) all have one answer, so kappa is undefined."
-    verdict = f"The paper's thresholds are {_thresholds(agreed)}."
-    if _thresholds(agreed) == _TOO_FEW:
-        verdict = f"These are {_TOO_FEW} whether the paper's thresholds are met."
-    return (
-        f"Of the replies rated twice ({count}), {overlap} got the same answer from both raters. "
-        f"Kappa, their agreement beyond chance, is {kappa}. Brackets hold 95% intervals. {verdict}"
-    )
 
 
 def _agreement_table(plan: Plan, agreements: dict[str, Agreement]) -> Table:
@@ -156,8 +141,8 @@ def _agreement_table(plan: Plan, agreements: dict[str, Agreement]) -> Table:
             [name, *agreed.figures, coefficient(agreed.alpha), _thresholds(agreed)]
             for name, agreed in agreements.items()
         ],
-        f"The paper's thresholds are a kappa of {paper.KAPPA_AT_LEAST} and an overlap of "
-        f"{paper.OVERLAP_AT_LEAST:.0%}. They are met if both intervals lie above them, and not "
+        f"The paper's thresholds are a kappa of {KAPPA_AT_LEAST} and an overlap of "
+        f"{OVERLAP_AT_LEAST:.0%}. They are met if both intervals lie above them, and not "
         "met if either lies below. Where pairs of raters vary, kappa takes the one named earlier "
         f"in the plan as its first rater. {INTERVALS}",
         labels=1,

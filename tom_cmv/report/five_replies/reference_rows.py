@@ -1,8 +1,8 @@
 """The models among people and among replies that took no reasoning."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
-from statistics import fmean, median
+from statistics import median
 
 from tom_cmv.five_replies.case_scoring import CaseScorer
 from tom_cmv.five_replies.catalogue import EVERY_METRIC
@@ -11,37 +11,37 @@ from tom_cmv.five_replies.matrices import Matrix, against_four
 from tom_cmv.metrics.scoring import stored_results
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Caution, Section
-from tom_cmv.report.five_replies.checks import matrix_metrics
 from tom_cmv.report.five_replies.stand_ins import (
-    PASTED,
-    StandIn,
     discussions_of,
     scores_by_row,
     stand_ins,
 )
 from tom_cmv.report.five_replies.texts import reply_lengths
+from tom_cmv.results.comparisons import Comparison, corrected_within, own_family
 from tom_cmv.results.sharing import shown_signature, without_places
-from tom_cmv.results.table import Study, Values, details_of
-from tom_cmv.statistics import corrected, difference
+from tom_cmv.results.table import Cell, Values, details_of
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
-from tom_cmv.support.text import counted, listed
 
 REFERENCE = "Reference"
 _TITLE = "Reference rows and models, against four references"
 _LABELS = ("Source", "Replies")
-_AXIS = "Mean score against four references, with its 95% interval. Squares are reference rows."
-_WAYS = {1: "above", 0: "not significantly different from", -1: "below"}
+_AXIS = "Mean against four references, with its 95% interval. Squares are reference rows."
+_QUICK = (
+    "--quick leaves out the reference rows that need an encoder or a grader. For those, report "
+    "without it, and with --grader for a graded metric."
+)
 
 
 def reference_rows(analysis: Analysis, keys: Sequence[str], reporter: Reporter) -> Section:
     study, section = analysis.study, Section("What a score is worth", [], {"reference_rows": []})
-    metrics = [m for m in matrix_metrics(study) if study.signatures[m].metric in EVERY_METRIC]
+    metrics = [m for m in study.matrix_metrics if study.signatures[m].metric in EVERY_METRIC]
     if analysis.options.quick:
         slow = [
             m for m in metrics if study.signatures[m].grader or study.signatures[m].get("model")
         ]
-        metrics, section.answers = [m for m in metrics if m not in slow], _left_out(study, slow)
+        metrics = [metric for metric in metrics if metric not in slow]
+        section.blocks += [_QUICK] if slow else []
     if not metrics:
         return section
     posts, lengths = {k: study.items[k] for k in keys}, [*chain(*reply_lengths(study).values())]
@@ -60,46 +60,26 @@ def reference_rows(analysis: Analysis, keys: Sequence[str], reporter: Reporter) 
             reporter.notice(text := f"There are no reference rows for {name}. {error.message}")
             section.blocks.append(Caution(without_places(text)))
             continue
-        if name == analysis.lead and not study.signatures[name].grader:
-            section.answers.append(_pasted_post(rows, matrices))
         for row, scores in zip(rows, scores_by_row(rows, matrices), strict=True):
             others[row.name][name] = study.aligned(scores)
     scored = study.table[study.table.item.isin(keys) & study.table.one_to_one.notna()]
     four = [against_four(details_of(row)["matrix"]) for row in scored.itertuples()]
     models = study.values("four", scored.assign(four=four))
-    means = analysis.means({**{(REFERENCE, n): s for n, s in others.items()}, **models}, metrics)
-    description = "The models beside the reference rows"
+    grid = analysis.estimates({**{(REFERENCE, n): s for n, s in others.items()}, **models}, metrics)
+    means, description = analysis.drawn(grid, metrics), "The models beside the reference rows"
     section.blocks += [
         means.plot("reference-rows", description, _AXIS, lambda group, _: group == REFERENCE),
         means.table(_TITLE, analysis.margins, _LABELS),
-        "Where each model stands, by paired t-tests, corrected within each model and metric:",
     ]
-    section.data["reference_rows"] = means.records(_LABELS)
-    shown = list(others["people"])
-    for cell in study.plainest_cells:
-        for metric in (metric for metric in shown if metric in models[cell]):
-            if clauses := "; ".join(_standing(models[cell][metric], others, metric)):
-                text = f"{cell.model}, under {cell.condition}: On {metric} it is {clauses}."
-                section.blocks.append(text)
-                section.summary += [text] if metric == analysis.lead_among(shown) else []
+    section.data["reference_rows"] = analysis.records(grid, [*map(str.lower, _LABELS)])
+    if tests := _against_reference_rows(analysis, models, others):
+        title, labels = "Models minus reference rows, in points", ["Model", "Condition", "Minus"]
+        table = analysis.comparison_table(
+            title, labels, lambda c: [*c.cell, c.against.condition], tests
+        )
+        section.blocks.append(table)
+        section.data["against_reference_rows"] = analysis.results.comparison_records(tests)
     return section
-
-
-def _pasted_post(rows: Sequence[StandIn], matrices: Sequence[Matrix | None]) -> str:
-    """Against all five references, as the first screen's scores are."""
-    names = [row.name for row in rows for _ in row.replies]
-    scores = [max(m[0]) for name, m in zip(names, matrices, strict=True) if m and name == PASTED]
-    basis = counted(len(scores), "post")
-    return f"The post itself, pasted as a reply, scores {fmean(scores):z.3f} (over {basis})."
-
-
-def _left_out(study: Study, metrics: Sequence[str]) -> list[str]:
-    parts = [f"the reference rows for {listed(metrics)}"] if metrics else []
-    if any(post["sentiment"] for post in study.items.values()):
-        parts.append("the replies' emotions")
-    how = ", and with --grader" if any(study.signatures[m].grader for m in metrics) else ""
-    text = f"--quick left out what needs a model: {'; '.join(parts)}."
-    return [f"{text} For those, report without it{how}."] if parts else []
 
 
 def _matrices(
@@ -122,9 +102,22 @@ def _matrices(
     return [matrix for _, matrix in scorer.score(discussions, reporter, stage)]
 
 
-def _standing(ours: Values, others: Mapping[str, dict[str, Values]], metric: str) -> Iterator[str]:
-    tests = [difference(ours, scores[metric]) for scores in others.values()]
-    gaps = dict(zip(others, corrected(tests, [metric] * len(tests)), strict=True))
-    for way, words in _WAYS.items():
-        if names := [n for n, gap in gaps.items() if gap.p is not None and gap.direction == way]:
-            yield f"{words} {listed(names)}"
+def _against_reference_rows(
+    analysis: Analysis,
+    models: Mapping[Cell, Mapping[str, Values]],
+    others: Mapping[str, Mapping[str, Values]],
+) -> list[Comparison]:
+    tests = [
+        Comparison(
+            "reference",
+            cell,
+            Cell(REFERENCE, name),
+            metric,
+            analysis.difference(metric, models[cell][metric], values),
+        )
+        for cell in analysis.study.plainest_cells
+        for name, by_metric in others.items()
+        for metric, values in by_metric.items()
+        if metric in models[cell]
+    ]
+    return corrected_within(tests, own_family)

@@ -7,7 +7,6 @@ import numpy as np
 
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Dot, Example, Plot, Section, Table
-from tom_cmv.report.five_replies.checks import matrix_metrics
 from tom_cmv.results.table import Study, details_of
 from tom_cmv.states.emotion import SENTIMENTS
 
@@ -54,7 +53,7 @@ def lengths_and_sentiment(study: Study) -> Section:
 
 def examples(analysis: Analysis) -> Section:
     study, section = analysis.study, Section("The best and the worst")
-    table = study.table[study.table.metric.isin(matrix_metrics(study)) & (study.table.brief != "0")]
+    table = study.table[study.table.metric.isin(study.matrix_metrics) & (study.table.brief != "0")]
     for _, rows in table.dropna(subset="value").groupby("model", sort=False):
         rows = rows[rows.metric == analysis.lead_among(rows.metric.unique())]
         ranked = rows.sort_values("value", ascending=False, kind="stable")

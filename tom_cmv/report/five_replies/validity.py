@@ -6,7 +6,6 @@ from statistics import fmean
 from tom_cmv.ratings.collecting import Collection
 from tom_cmv.ratings.resampling import CORRELATION_RESAMPLES, rank_correlation
 from tom_cmv.report.blocks import Caution, Section, Table, coefficient
-from tom_cmv.report.five_replies.checks import matrix_metrics
 from tom_cmv.results.table import Study, details_of
 
 _LENGTH = "length in words"
@@ -20,7 +19,7 @@ _NOTE = (
 def against_ratings(study: Study, ratings: Collection) -> Section:
     rated = [((i.post_id, i.text), fmean(v.values())) for i, v in ratings.rated if not i.is_human]
     # A reply's score depends on its text and its post alone, whichever log holds it.
-    scores = {name: dict[tuple[str, str], float]() for name in (*matrix_metrics(study), _LENGTH)}
+    scores = {name: dict[tuple[str, str], float]() for name in (*study.matrix_metrics, _LENGTH)}
     for row in study.table[study.table.item.isin(list(ratings.plan.posts))].itertuples():
         scores[_LENGTH] |= {(row.item, reply): len(reply.split()) for reply in row.outputs}
         for reply, matches in zip(row.outputs, details_of(row).get("matrix", []), strict=False):

@@ -33,14 +33,22 @@ function replyNote([value, humans, reason], metric) {
 
 function whyEmpty(answer) {
   if (answer.stopped) return `The answer was stopped by ${answer.stopped}.`;
+  if (!answer.hasText) return "Its file of scores holds no text.";
   return answer.lines.length ? "" : "No replies.";
 }
 
-function replyList(answer, name, metric) {
+function matchedReply(item, number) {
+  const [[, humans]] = item.texts;
+  return element("div", { className: "match", tabIndex: 0 }, element("b", {}, `Human ${number}`), markdown(humans[number - 1]));
+}
+
+function replyList(item, answer, name, metric) {
   const [value, byReply] = answer.scores[metric] ?? [null, []];
-  const items = answer.lines.map((text, index) =>
-    element("li", {}, quoted(text, "div"), byReply[index] ? replyNote(byReply[index], metric) : null),
-  );
+  const items = answer.lines.map((text, index) => {
+    const score = byReply[index];
+    const matches = score ? [replyNote(score, metric), ...score[1].map((number) => matchedReply(item, number))] : [];
+    return element("li", {}, quoted(text, "div"), ...matches);
+  });
   const replies = whyEmpty(answer) ? quoted(whyEmpty(answer)) : element("ol", {}, ...items);
   return element("div", {}, element("h4", {}, `${name}: ${figure(value)}`), replies);
 }
@@ -129,15 +137,18 @@ function startReader(root) {
     return [isMissed, `Every model that was scored on it is ${low}.${scored.length > 1 ? " At least two were." : ""}`];
   }
 
-  // An item with every word in its title or id goes before one that needs its post's text too.
+  // An item with every word in its title or id goes before one that needs its post or replies too.
   function searched(indices) {
     const words = wordsIn(search.value);
     if (!words.length) return indices;
     for (const item of items) {
-      item.heading ??= searchable(`${item.title} ${item.id}`);
-      item.text ??= `${item.heading} ${searchable(markdown(item.body).textContent)}`;
+      const replies = item.answers.flatMap((answer) => (isChoice ? [] : answer.lines));
+      const plain = (html) => markdown(html).textContent;
+      const texts = () => [item.body, ...item.texts.flatMap(([, ofPeople]) => ofPeople)].map(plain);
+      item.heading ??= new Set(wordsIn(`${item.title} ${item.id}`));
+      item.text ??= new Set([...item.heading, ...wordsIn([...texts(), ...replies].join(" "))]);
     }
-    const within = (part) => indices.filter((index) => words.every((word) => items[index][part].includes(word)));
+    const within = (part) => indices.filter((index) => words.every((word) => items[index][part].has(word)));
     return distinct([...within("heading"), ...within("text")]);
   }
 
@@ -175,7 +186,7 @@ function startReader(root) {
     const answers = answersOf(item, model);
     const name = (answer) => (answers.length > 1 ? `${model}, epoch ${answer.epoch}` : model);
     const absent = [element("h4", {}, model), quoted(`It was not asked about this ${unit} under ${condition.value}.`)];
-    return element("div", {}, ...(answers.length ? answers.map((a) => replyList(a, name(a), metric.value)) : absent));
+    return element("div", {}, ...(answers.length ? answers.map((a) => replyList(item, a, name(a), metric.value)) : absent));
   }
 
   function showItem() {

@@ -13,11 +13,11 @@ from tom_cmv.calls.settings import settings_text
 from tom_cmv.corpus.window import iso
 from tom_cmv.prompts.kind import Item
 from tom_cmv.prompts.state_table import read_state_table
-from tom_cmv.report.analysis import Analysis
-from tom_cmv.report.blocks import ABSENT, Dot, Plot, Section, Table, p_value, with_margin
-from tom_cmv.report.sections.reading_gain import arms_of
+from tom_cmv.report.analysis import Analysis, GroupOf
+from tom_cmv.report.blocks import ABSENT, Dot, Plot, Section, Table, in_points, p_value, with_margin
+from tom_cmv.results.figures import BASELINE
 from tom_cmv.results.table import Cell, Values
-from tom_cmv.statistics import ALPHA, Estimate, equal_means_p, holm
+from tom_cmv.statistics import ALPHA, GROUP_AT_LEAST, Estimate, equal_means_p, holm
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.text import in_natural_order
 from tom_cmv.tabular.table_rows import plain_name
@@ -25,12 +25,12 @@ from tom_cmv.tabular.table_rows import plain_name
 MOST_GROUPS = 60
 _LENGTHS = {0: "0 to 199 words", 200: "200 to 399 words", 400: "400 words or more"}
 _NOTE = (
-    "Means, ± half of the 95% interval. Gains are in points, a reading gain on the items answered "
-    "both times. The last row of a model is Welch's test of whether its groups differ, over those "
-    "with 30 items or more; * marks what survives Holm's correction over that row."
+    "Means, ± half of the 95% confidence interval. Gains are in points, a reading gain on the "
+    f"items answered both times. A group of under {GROUP_AT_LEAST} items has only its mean. The "
+    "last row of a model is Welch's test of whether its other groups differ. * marks what is "
+    "significant after Holm's correction over that row."
 )
-
-GroupOf = Callable[[Item], str | None]
+_AXIS = "With 95% confidence intervals. Gains are in points. A line marks chance, or no gain."
 
 
 def _length(post: Item) -> str | None:
@@ -39,7 +39,7 @@ def _length(post: Item) -> str | None:
     return list(_LENGTHS.values())[bisect_right(list(_LENGTHS), len(post["body"].split())) - 1]
 
 
-_OF_THE_POST: dict[str, GroupOf] = {
+_OF_THE_POST: dict[str, Callable[[Item], str | None]] = {
     "length": _length,
     "sentiment": lambda post: post.get("sentiment"),
     "month": lambda post: None if post["created_utc"] is None else iso(post["created_utc"])[:7],
@@ -47,22 +47,33 @@ _OF_THE_POST: dict[str, GroupOf] = {
 
 
 def grouping(column: str, labels: Path | None) -> GroupOf:
-    """A column of the user's table goes before one of ours."""
+    """Returns the function that finds an item's group. The user's own column goes before ours."""
     table = read_state_table(labels, "labels") if labels else None
     if table and (name := plain_name(column)) in table.columns:
-        return lambda item: table.rows.get(item["post_id"], {}).get(name)
+        groups = _in_one_spelling({key: row.get(name, "") for key, row in table.rows.items()})
+        return lambda key, item: groups.get(key) or groups.get(item["post_id"])
     if table or column.lower() not in _OF_THE_POST:
         known = ", ".join(table.columns.values() if table else _OF_THE_POST)
         more = "" if table else ", or give a table with that column as --labels"
         raise TomCmvError(f"There is no column {column!r} to split by. Choose from {known}{more}.")
-    return _OF_THE_POST[column.lower()]
+    return lambda _, item: _OF_THE_POST[column.lower()](item)
+
+
+def _in_one_spelling(labels: Mapping[str, str]) -> dict[str, str]:
+    """Labels that differ only in case or spacing all take the first one's spelling."""
+    spellings: dict[str, str] = {}
+    return {
+        key: spellings.setdefault(" ".join(label.casefold().split()), label)
+        for key, label in labels.items()
+    }
 
 
 def groups_of(analysis: Analysis) -> dict[str, Values]:
     """For each group, 0 on its items and NaN on the others, so that adding it selects them."""
     if (group_of := analysis.options.group_of) is None:
         return {}
-    labels = np.array([group_of(item) or "" for item in analysis.study.items.values()])
+    items = analysis.study.items.items()
+    labels = np.array([group_of(key.partition("~")[0], item) or "" for key, item in items])
     if len(names := in_natural_order(set(labels.tolist()) - {""})) > MOST_GROUPS:
         raise TomCmvError(
             f"--by {analysis.options.by} makes {len(names):,} groups, and the limit is "
@@ -77,113 +88,144 @@ class _Figure(NamedTuple):
 
 
 def _figures(analysis: Analysis) -> dict[str, dict[str, _Figure]]:
-    """For each model, its lead score and its gains on that score."""
+    """Returns each model's lead score under its plainest condition, and its gains on that score."""
     lead, figures = analysis.lead, defaultdict[str, dict[str, _Figure]](dict)
     scores = {cell: values[lead] for cell, values in analysis.scores.items() if lead in values}
-    for cell in (cell for cell in scores if cell.condition == analysis.ranked_condition):
-        figures[cell.model][lead] = _Figure(scores[cell], [cell])
-    for arms in (arms for arms in arms_of(analysis) if arms.metric == lead):
+    for cell in (cell for cell in analysis.study.plainest_cells if cell in scores):
+        name = lead if cell.condition == BASELINE else f"{lead} under {cell.condition}"
+        figures[cell.model][name] = _Figure(scores[cell], [cell])
+    for arms in (arms for arms in analysis.results.arms if arms.metric == lead):
         name = f"Reading gain over {arms.control.condition}"
-        figures[arms.control.model][name] = _Figure(arms.with_post - arms.without, arms.cells)
+        figures[arms.control.model][name] = _Figure(arms.gains, arms.cells)
     for cell in (cell for cell in scores if cell.condition == "combined"):
-        if (baseline := Cell(cell.model, "baseline")) in scores:
+        if (baseline := Cell(cell.model, BASELINE)) in scores:
             gains = scores[cell] - scores[baseline]
             figures[cell.model]["Gain of combined"] = _Figure(gains, [cell, baseline])
     return figures
 
 
-def _cell(mean: Estimate, is_score: bool) -> str:
-    if is_score or mean.mean is None:
+def _is_gain(figure: _Figure) -> bool:
+    return len(figure.cells) > 1
+
+
+def _estimate(analysis: Analysis, figure: _Figure, group: Values | int = 0) -> Estimate:
+    bounds = analysis.gap_bounds(analysis.lead) if _is_gain(figure) else None
+    return analysis.estimate(analysis.lead, figure.values + group, figure.cells, bounds)
+
+
+def _of_group(analysis: Analysis, figure: _Figure, group: Values) -> Estimate:
+    mean = _estimate(analysis, figure, group)
+    return (
+        mean if mean.items >= GROUP_AT_LEAST else Estimate(mean.items, mean.mean, posts=mean.posts)
+    )
+
+
+def _as_shown(mean: Estimate, figure: _Figure) -> list[float | None]:
+    """Returns the mean and its interval's ends. A gain is in points."""
+    scale = 100 if _is_gain(figure) else 1
+    return [number and scale * number for number in (mean.mean, mean.ci_low, mean.ci_high)]
+
+
+def _cell(mean: Estimate, figure: _Figure) -> str:
+    if not _is_gain(figure):
         return with_margin(mean)
-    margin = "" if mean.ci_high is None else f" ± {100 * (mean.ci_high - mean.mean):.1f}"
-    return f"{100 * mean.mean:+z.1f}{margin}"
+    points, low, high = _as_shown(mean, figure)
+    return in_points(points, None if low is None or high is None else (low, high))
 
 
-def _dots(group: str, name: str, figure: str, mean: Estimate, lead: str) -> list[Dot]:
-    """A gain is in points, as it is in the rest of the report."""
-    scale = 1 if figure == lead else 100
-    value, low, high = (n and scale * n for n in (mean.mean, mean.ci_low, mean.ci_high))
-    return [] if value is None else [Dot(group, name, figure, value, low, high)]
+def _dots(group: str, name: str, column: str, mean: Estimate, figure: _Figure) -> list[Dot]:
+    value, low, high = _as_shown(mean, figure)
+    return [] if value is None else [Dot(group, name, column, value, low, high)]
+
+
+def _lines(
+    analysis: Analysis, figures: Mapping[str, Mapping[str, _Figure]]
+) -> dict[str, float | None]:
+    """Returns each figure's name, with where its plot has a line: at chance, or at no gain."""
+    return {
+        name: 0 if _is_gain(figure) else analysis.chance_on(analysis.lead)
+        for of_model in figures.values()
+        for name, figure in of_model.items()
+    }
 
 
 def by_group(analysis: Analysis) -> Section:
-    by, groups, lead = analysis.options.by, groups_of(analysis), analysis.lead
-    section = Section(f"By {by}", [], {"groups": [], "group_tests": []} if by else {})
-    if left_out := by and int(
-        np.isnan([*groups.values()]).all(axis=0).sum() if groups else len(analysis.study.items)
-    ):
-        section.summary.append(
-            f"{left_out:,} of the {len(analysis.study.items):,} {analysis.units.lower()} have no "
-            f"{by}, and are in no group. A file of scores has no length or sentiment."
+    by, groups = analysis.options.by, groups_of(analysis)
+    if not by:
+        return Section("")
+    section = Section(f"By {by}", [], {"groups": [], "group_tests": []})
+    total = len(analysis.study.items)
+    if left_out := total - sum(int(np.isfinite(group).sum()) for group in groups.values()):
+        section.blocks.append(
+            f"{left_out:,} of the {total:,} {analysis.units.lower()} have no {by}, and are in no "
+            "group. A file of scores has no length or sentiment."
         )
-        section.blocks.append(section.summary[0])
     figures, rows, dots = _figures(analysis) if groups else {}, [], []
-    names = list(dict.fromkeys(name for of_model in figures.values() for name in of_model))
+    lines = _lines(analysis, figures)
     for model, of_model in figures.items():
-        means = {
-            n: {g: analysis.estimate(lead, values + groups[g], cells) for g in groups}
-            for n, (values, cells) in of_model.items()
-        }
-        for group in groups:
-            count = next(iter(means.values()))[group].items
-            shown = (_cell(means[n][group], n == lead) if n in means else ABSENT for n in names)
-            rows.append([model, group, f"{count:,}", *shown])
-        for name, group, mean in ((n, g, mean) for n in means for g, mean in means[n].items()):
-            about = {"model": model, "by": by, "group": group, "figure": name}
-            section.data["groups"].append(about | analysis.record(mean))
-            dots += _dots(model, group, name, mean, lead)
-        p_values = [
-            equal_means_p([analysis.mean(lead, values + m, cells) for m in groups.values()])
-            for values, cells in of_model.values()
-        ]
-        tests = dict.fromkeys(names, ABSENT)
-        for name, p, adjusted in zip(of_model, p_values, holm(p_values), strict=True):
-            tests[name] = p_value(p, differs := adjusted is not None and adjusted <= ALPHA)
+        for group, members in groups.items():
+            means = {name: _of_group(analysis, one, members) for name, one in of_model.items()}
+            cells = (_cell(means[n], of_model[n]) if n in means else ABSENT for n in lines)
+            rows.append([model, group, f"{next(iter(means.values())).items:,}", *cells])
+            for name, mean in means.items():
+                about = {"model": model, "by": by, "group": group, "figure": name}
+                section.data["groups"].append(about | analysis.record(mean))
+                dots += _dots(model, group, name, mean, of_model[name])
+        tests = dict.fromkeys(lines, ABSENT)
+        for name, (p, adjusted) in _group_tests(analysis, of_model, groups).items():
             section.data["group_tests"].append(
                 {"model": model, "by": by, "figure": name, "p": p, "p_family": adjusted}
             )
-            section.summary += [f"{model}: {name} differs by {by}."] if differs else []
+            tests[name] = "no test" if adjusted is None else p_value(p, adjusted <= ALPHA)
         rows.append([model, "Do they differ?", "", *tests.values()])
     if rows:
-        title, header = f"Scores and gains by {by}", ["Model", str(by), analysis.units, *names]
-        plot = Plot("groups", title, dots, names, "With 95% intervals. Gains are in points.")
+        title, header = f"Scores and gains by {by}", ["Model", by, analysis.units, *lines]
+        plot = Plot("groups", title, dots, list(lines), _AXIS, lines)
         section.blocks += [plot, Table(title, header, rows, _NOTE)]
     return section
 
 
+def _group_tests(
+    analysis: Analysis, figures: Mapping[str, _Figure], groups: Mapping[str, Values]
+) -> dict[str, tuple[float | None, float | None]]:
+    """Returns, for each figure, the p that its groups differ, before and after correction."""
+    p_values = [
+        equal_means_p(analysis.mean(analysis.lead, values + m, cells) for m in groups.values())
+        for values, cells in figures.values()
+    ]
+    return dict(zip(figures, zip(p_values, holm(p_values), strict=True), strict=True))
+
+
 def curves(analysis: Analysis) -> Section:
-    """Of the rows that differ only in their step. Each curve is on the items that they share."""
-    series: defaultdict[str, dict[float, str]] = defaultdict(dict)
-    for cell, (run, *_) in analysis.study.cells.items():
-        if "step" in run.settings and cell not in analysis.ranking.apart:
-            others = {k: v for k, v in run.settings.items() if k != "step"}
-            name = others.pop("label", run.model)
-            series[f"{name} ({settings_text(others)})"][run.settings["step"]] = cell.model
-    series = defaultdict(dict, {name: steps for name, steps in series.items() if len(steps) > 1})
+    """Plots the rows that differ only in their step."""
+    series = {name: steps for name, steps in _series(analysis).items() if len(steps) > 1}
     figures, section, dots = _figures(analysis) if series else {}, Section("Checkpoints"), []
     for name, steps in series.items():
         short = re.sub(r" \(.*", "", name)
         shown = name if sum(other.startswith(f"{short} (") for other in series) > 1 else short
-        for figure in dict.fromkeys(f for model in steps.values() for f in figures.get(model, {})):
-            at_steps = {
-                s: figures[m][figure] for s, m in steps.items() if figure in figures.get(m, {})
-            }
-            points = _on_shared({step: at_step.values for step, at_step in at_steps.items()})
-            cells = [cell for at_step in at_steps.values() for cell in at_step.cells]
-            for step in sorted(points):
-                mean = analysis.estimate(analysis.lead, points[step], cells)
-                about = {"model": steps[step], "step": step, "figure": figure}
+        for step, model in sorted(steps.items()):
+            for column, figure in figures.get(model, {}).items():
+                mean = _estimate(analysis, figure)
+                about = {"model": model, "step": step, "figure": column}
                 section.data.setdefault("curves", []).append(about | analysis.record(mean))
-                dots += _dots(shown, str(step), figure, mean, analysis.lead)
+                dots += _dots(shown, str(step), column, mean, figure)
     if dots:
         columns = list(dict.fromkeys(dot.column for dot in dots))
-        axis = "Step. Bars are 95% intervals, on the steps' shared items. Gains are in points."
-        section.blocks = [
-            Plot("steps", "Scores and gains by step", dots, columns, axis, is_curve=True)
-        ]
+        description, lines = "Scores and gains by step", _lines(analysis, figures)
+        plot = Plot("steps", description, dots, columns, f"Step. {_AXIS}", lines, is_curve=True)
+        section.blocks = [plot]
     return section
 
 
-def _on_shared(values: Mapping[float, Values]) -> dict[float, Values]:
-    shared = np.isfinite([*values.values()]).all(axis=0)
-    return {step: np.where(shared, scores, np.nan) for step, scores in values.items()}
+def _series(analysis: Analysis) -> dict[str, dict[float, str]]:
+    """Returns the row at each step, under the name of all that the rows have in common."""
+    series: defaultdict[str, dict[float, str]] = defaultdict(dict)
+    for cell in analysis.study.plainest_cells:
+        run = analysis.study.cells[cell][0]
+        if "step" in run.settings:
+            others = {key: value for key, value in run.settings.items() if key != "step"}
+            if not analysis.study.template_hash:
+                others["template"] = f"{run.template_file} #{run.template_hash[:8]}".strip()
+            name = f"{others.pop('label', run.model)} ({settings_text(others)})"
+            series[name][run.settings["step"]] = cell.model
+    return series

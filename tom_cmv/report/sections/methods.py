@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 from typing import Any
 
-from tom_cmv.calls.settings import settings_text
 from tom_cmv.corpus.window import iso
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Quotable, Section, Table, counts
@@ -13,11 +12,16 @@ from tom_cmv.support.text import counted, listed
 
 HASH_SHOWN = 12
 _STATISTICS = (
-    "Epochs were averaged within a {unit}. Intervals are Student's, at 95%. They and the paired "
-    "t-tests cluster by post. Models were ranked and compared on the {unit}s that all ranked rows "
-    "share. Holm's correction was applied within each metric and kind of comparison: over each "
-    "model's own tests, over all tests between ranked models, and over each unranked row's tests."
+    "Epochs were averaged within a {unit}. Each mean is over that run's own {unit}s, with "
+    "Student's 95% confidence interval, cut at the ends of the score's range. Two runs were "
+    "compared by a paired t-test on the {unit}s that they share. Errors were clustered by post. We "
+    "applied Holm's correction within each metric and kind of comparison: over each model's own "
+    "tests, and over the tests between models under each condition."
 )
+_RULES = {
+    "strip_quotes": "Quotations were removed from the replies.",
+    "order_is_ranking": "Replies were ranked by their order in the source, and not by their votes.",
+}
 
 
 def methods(analysis: Analysis, contents: str, question: str, rest: Iterable[str]) -> Section:
@@ -30,6 +34,7 @@ def methods(analysis: Analysis, contents: str, question: str, rest: Iterable[str
             **cell._asdict(),
             "file": PurePath(run.path).name,
             "settings": run.settings,
+            "template_hash": run.template_hash,
             "versions": run.versions,
             **({"definition": run.definition} if run.definition else {}),
         }
@@ -41,7 +46,7 @@ def methods(analysis: Analysis, contents: str, question: str, rest: Iterable[str
     data = {
         "kind": study.kind.name,
         "corpus": study.corpus,
-        "template_hash": study.runs[0].template_hash,
+        "template_hash": study.template_hash,
         "task_version": study.runs[0].task_version,
         "signatures": {name: str(signature) for name, signature in study.signatures.items()},
         "logs": logs,
@@ -54,8 +59,7 @@ def _sizes(analysis: Analysis) -> Iterator[str]:
     study, unit = analysis.study, analysis.kind.unit
     sizes = [answers.item.nunique() for answers in study.answers.values()]
     if min(sizes) < len(study.items):
-        shared = counted(int(analysis.ranking.shared.sum()), unit)
-        yield f"A row ran on {counts(sizes)} of these {unit}s, and the ranking rests on {shared}."
+        yield f"Each run covered {counts(sizes)} of these {unit}s."
 
 
 def _data(study: Study, contents: str) -> Iterator[str]:
@@ -69,12 +73,14 @@ def _data(study: Study, contents: str) -> Iterator[str]:
         f"2406.05659),{version} with {listed(tools)}."
     )
     kind = "invented, model-written threads" if corpus["model_written"] else "r/ChangeMyView posts"
-    rules = "not recorded" if corpus["rules"] is None else settings_text(corpus["rules"])
     yield (
         f'We used {count} {kind} of the corpus "{corpus["name"]}" (text hash '
-        f"{corpus['text_hash'][:HASH_SHOWN]}, states hash {corpus['states_hash'][:HASH_SHOWN]}; "
-        f"rules: {rules}){contents}."
+        f"{corpus['text_hash'][:HASH_SHOWN]}, states hash {corpus['states_hash'][:HASH_SHOWN]})"
+        f"{contents}."
     )
+    if rules := corpus["rules"]:
+        yield f"The text was cleaned by version {rules['version']} of tom-cmv's rules."
+        yield from (sentence for rule, sentence in _RULES.items() if rules.get(rule))
     if others := {
         r.corpus_name for r in study.runs if r.corpus["text_hash"] != corpus["text_hash"]
     }:
@@ -103,14 +109,25 @@ def _generation(study: Study, question: str) -> Iterator[str]:
     cells = [cell for cell, runs in study.cells.items() if runs[0].template_hash]  # Not people's.
     if not (conditions := dict.fromkeys(cell.condition for cell in cells)):
         return
+    templates = dict.fromkeys(study.cells[cell][0].template_hash[:HASH_SHOWN] for cell in cells)
     yield (
-        f"Models were asked {question} (template hash "
-        f"{study.runs[0].template_hash[:HASH_SHOWN]}; conditions: {', '.join(conditions)})."
+        f"Models were asked {question}, under {listed(conditions)} (prompt template "
+        f"{listed(templates)})."
     )
     models = []
     for model in dict.fromkeys(cell.model for cell in cells):
         runs = [run for cell in study.cells_of(model).values() for run in study.cells[cell]]
         epochs = counts(run.table.epoch.max() for run in runs)
-        settings = settings_text({**runs[0].settings, "epochs": epochs})
-        models.append(f"{runs[0].model} ({settings})")
-    yield f"The models, with the settings asked for, were {listed(models)}."
+        settings = [_in_words(name, value) for name, value in runs[0].settings.items()]
+        settings.append("1 epoch" if epochs == "1" else f"{epochs} epochs")
+        models.append(f"{runs[0].model} ({', '.join(settings)})")
+    yield f"We ran {listed(dict.fromkeys(models))}."
+
+
+def _in_words(name: str, value: object) -> str:
+    """Writes a setting for a reader, as in "max tokens 600"."""
+    if isinstance(value, dict):
+        value = listed([_in_words(*inner) for inner in value.items()] or ["none"])
+    elif isinstance(value, bool):
+        value = "on" if value else "off"
+    return f"{name.replace('_', ' ')} {value}"

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from tom_cmv.calls.outcome import cause_text
-from tom_cmv.prompts.conditions import STATES
+from tom_cmv.prompts.conditions import STATES, in_table_order
 from tom_cmv.prompts.kind import Item
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.report.analysis import Analysis
@@ -39,14 +39,14 @@ def sampled_items(study: Study, seed: str) -> list[str]:
     return sorted(seeded_order(study.items, seed), key=lambda key: -runs_with[key])
 
 
-def reader(analysis: Analysis, study: Study, readers_on_page: int) -> Section:
-    """`study` is the part of the analysis that has text."""
-    rows = defaultdict(list)
+def reader(analysis: Analysis, with_text: Study, readers_on_page: int) -> Section:
+    """It holds the items that have text, with the scores of every row."""
+    study, rows = analysis.study, defaultdict(list)
     for row in study.table.itertuples():
         rows[row.item].append(row)
     items: list[dict[str, Any]] = []
     room = PAGE_MEGABYTES * 1e6 / readers_on_page
-    for key in sampled_items(study, "reader"):
+    for key in sampled_items(with_text, "reader"):
         entry = {"id": key, **_entry(analysis, study.items[key], rows[key])}
         if (room := room - len(htmlsafe_json_dumps([entry]))) < 0 and items:
             break
@@ -54,17 +54,17 @@ def reader(analysis: Analysis, study: Study, readers_on_page: int) -> Section:
     lead = analysis.column_of(analysis.lead)
     data = {
         "unit": study.kind.unit,
-        "chance": dict.fromkeys(metrics_of(study.kind), analysis.chance),
-        "condition": analysis.ranked_condition,
+        "chance": dict.fromkeys(metrics_of(study.kind), analysis.scoring.chance),
+        "condition": in_table_order(cell.condition for cell in with_text.cells)[0],
         "cells": [cell._asdict() for cell in study.cells],
         "metrics": sorted(study.signatures, key=lambda metric: metric != lead),
         "posts": sorted(items, key=lambda item: (item["title"], item["id"])),
     }
     section = Section(f"Read any {study.kind.unit}", [Reader(data)])
-    if len(items) < len(rows):
+    if len(items) < len(with_text.items):
         section.blocks.insert(
             0,
-            f"This page holds a seeded sample of {len(items):,} of the {len(rows):,} "
+            f"This page holds a seeded sample of {len(items):,} of the {len(with_text.items):,} "
             f"{study.kind.unit}s, since it keeps to {PAGE_MEGABYTES} MB of text. To read the "
             "others, report on fewer logs, or use `inspect view`.",
         )
@@ -80,6 +80,7 @@ def _entry(analysis: Analysis, item: Item, rows: list[Any]) -> dict[str, Any]:
                 "epoch": row.epoch,
                 "stopped": row.no_answer and cause_text(row.no_answer),
                 "block": row.block,
+                "hasText": row.has_text,
                 "lines": analysis.shown_answer(item, row),
                 "scores": {},
             }

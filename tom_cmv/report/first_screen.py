@@ -1,0 +1,248 @@
+"""What the first screens of both tasks share: their rows, their cells and their notes."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from tom_cmv.prompts.conditions import WITHHOLDING
+from tom_cmv.report.blocks import ABSENT, NOT_RUN, Dot, Plot, Table, counts, in_points, with_margin
+from tom_cmv.results.figures import BASELINE
+from tom_cmv.results.reading_gain import ANSWERED, shows_reading
+from tom_cmv.results.study_results import StudyResults
+from tom_cmv.results.table import Cell
+from tom_cmv.statistics import MARGIN, Difference, Estimate
+
+COMBINED = "combined"
+NOTES = (
+    "± is half the 95% confidence interval. Gains and leads are in points (0.01).",
+    "higher, lower: significant after Holm's correction. no real difference: the whole interval is "
+    f"within ±{MARGIN} points. unclear: neither.",
+    "combined: the prompt names the poster's sentiment, emotion and intent.",
+)
+READING_GAIN = "Reading gain: baseline minus the same run with the post withheld."
+PAGE_NOTES = (
+    "A score is on that run's own items, and a difference is on those that both runs have. "
+    "Intervals are not corrected for many tests, so one can leave out 0 and still be unclear.",
+)
+
+
+class Column(NamedTuple):
+    heading: str
+    text_of: Callable[[Cell], str]
+    published: Mapping[str, str] = {}  # It has a text for each of the paper's models.
+
+
+class FirstScreen(NamedTuple):
+    about: str  # This says what the task is.
+    table: Table
+    narrow_table: Table  # This one fits a terminal.
+    plot: Plot
+    commands: list[str]  # These run what is missing.
+
+
+class Rows:
+    """The first screen's rows. Each is a model's condition, to be set against its baseline."""
+
+    def __init__(self, results: StudyResults, against: str | None) -> None:
+        self.figures, self.study = results.figures, results.study
+        self.ranks = {
+            c.model: n for c, n in self.figures.ranks(BASELINE, self.figures.lead).items()
+        }
+        self.reference = against or next(iter(self.ranks), None)
+        self.reference_name = against or "first"
+        models = dict.fromkeys([*self.ranks, *self.study.models])
+        self.cells = [Cell(model, name) for model in models for name in self._conditions_of(model)]
+        self.has_other_conditions = any(cell.condition != COMBINED for cell in self.cells)
+        self._gaps = {(c.kind, c.cell, c.against, c.metric): c.gap for c in results.comparisons}
+
+    def _conditions_of(self, model: str) -> list[str]:
+        """Returns combined, unless the model ran only other conditions."""
+        ran = list(self.study.cells_of(model))
+        if COMBINED in ran:
+            return [COMBINED]
+        others = [name for name in ran if name not in (BASELINE, *WITHHOLDING)]
+        return others or ([COMBINED] if BASELINE in ran else ran)
+
+    def mean(self, cell: Cell, metric: str) -> Estimate | None:
+        return self.figures.means.get(cell, {}).get(metric)
+
+    def gap(self, kind: str, cell: Cell, against: Cell, metric: str) -> Difference | None:
+        if gap := self._gaps.get((kind, against, cell, metric)):
+            return gap.reversed()
+        return self._gaps.get((kind, cell, against, metric))
+
+    def gain(self, cell: Cell, metric: str) -> Difference | None:
+        return self.gap(BASELINE, cell, baseline_of(cell), metric)
+
+    def lead_gap(self, cell: Cell) -> Difference | None:
+        """Returns the model's baseline minus that of the first, or of the one in --against."""
+        reference = Cell(self.reference or "", BASELINE)
+        return self.gap("models", baseline_of(cell), reference, self.figures.lead)
+
+    def reading_gain(self, cell: Cell, control: str) -> Difference | None:
+        """Returns the gain on the items answered both times, which declining cannot earn."""
+        if not shows_reading(self.figures, lead := self.figures.lead):
+            return None
+        return self.gap(ANSWERED, baseline_of(cell), Cell(cell.model, control), lead)
+
+    def ran(self, *cells: Cell) -> bool:
+        return all(cell in self.study.cells for cell in cells)
+
+    def gap_text(self, gap: Difference | None, *needed: Cell) -> str:
+        if not self.ran(*needed):
+            return NOT_RUN
+        if gap is None or gap.points is None:
+            return ABSENT
+        return "\n".join([in_points(gap.points, gap.t_ci, "\n"), gap.verdict])
+
+    def gain_text(self, cell: Cell, metric: str) -> str:
+        return self.gap_text(self.gain(cell, metric), cell, baseline_of(cell))
+
+    def score_text(self, cell: Cell, metric: str) -> str:
+        return with_margin(self.mean(cell, metric), "\n") if self.ran(cell) else NOT_RUN
+
+    def lead_column(self) -> list[Column]:
+        """Returns a column of the differences from the first model, if there are several."""
+
+        def text_of(cell: Cell) -> str:
+            if cell.model == self.reference:
+                return ""
+            return self.gap_text(self.lead_gap(cell), baseline_of(cell))
+
+        heading = f"Minus {self.reference_name}\n{self.figures.lead}, baseline\npoints"
+        return [Column(heading, text_of)] if self._has_rivals else []
+
+    def with_lead_verdict(self, column: Column) -> Column:
+        """Adds that column's verdicts to one of scores, which takes less room."""
+
+        def text_of(cell: Cell) -> str:
+            gap = self.lead_gap(cell)
+            return "\n".join([column.text_of(cell), *([gap.verdict] if gap else [])])
+
+        heading = f"{column.heading}\nvs. {self.reference_name}"
+        return Column(heading, text_of, column.published) if self._has_rivals else column
+
+    @property
+    def _has_rivals(self) -> bool:
+        return self.reference is not None and len(self.study.models) > 1
+
+    def controls(self, usual: str) -> list[str]:
+        """Returns the conditions that withheld the post, or else the usual one."""
+        ran = {cell.condition for cell in self.study.cells}
+        return [name for name in WITHHOLDING if name in ran] or [usual]
+
+    def reading_column(self, control: str) -> Column:
+        def text_of(cell: Cell) -> str:
+            needed = baseline_of(cell), Cell(cell.model, control)
+            return self.gap_text(self.reading_gain(cell, control), *needed)
+
+        return Column(f"Reading gain\nover {control}", text_of)
+
+    def commands(self, tasks: Mapping[str, str], controls: Sequence[str]) -> Iterator[str]:
+        """Yields a note for each condition that some row lacks. `tasks` names what runs each."""
+        needed = [*self.cells, *map(baseline_of, self.cells)]
+        if controls:
+            models = (m for m in self.study.models if not self.study.cells_of(m).keys() & controls)
+            needed += [Cell(model, controls[-1]) for model in models]
+        lacking = {cell.condition for cell in needed if not self.ran(cell)}
+        for condition in (name for name in tasks if name in lacking):
+            yield f"Not run: `inspect eval {tasks[condition]} --model MODEL`"
+
+    def table(
+        self,
+        title: str,
+        columns: Sequence[Column],
+        notes: Sequence[str],
+        published: Sequence[str] = (),
+    ) -> Table:
+        if self.has_other_conditions:
+            conditions = Column(
+                "Condition", lambda c: c.condition, dict.fromkeys(published, COMBINED)
+            )
+            labels = [Column("Model", self._name), conditions]
+        else:
+            labels = [Column("Model", self._name)]
+        units = Column(f"{self.study.kind.unit.capitalize()}s", self._count)
+        table = self._table(title, [*labels, units, *columns], published)
+        return table._replace(
+            labels=len(labels), name="ranking", note="\n".join([*notes, *PAGE_NOTES])
+        )
+
+    def narrow_table(
+        self,
+        corner: str,
+        columns: Sequence[Column],
+        notes: Sequence[str],
+        published: Sequence[str] = (),
+    ) -> Table:
+        """A row's name holds its condition and its size, where they are not the usual ones."""
+
+        def name(cell: Cell) -> str:
+            count, unit = self._count(cell), self.study.kind.unit
+            size = [] if count == counts([len(self.study.items)]) else [f"{count} {unit}s"]
+            condition = [cell.condition] if self.has_other_conditions else []
+            return ", ".join([self._name(cell), *condition, *size])
+
+        return self._table("", [Column(corner, name), *columns], published)._replace(
+            note="\n".join(notes)
+        )
+
+    def _table(self, title: str, columns: Sequence[Column], published: Sequence[str]) -> Table:
+        return Table(
+            title,
+            [column.heading for column in columns],
+            [[column.text_of(cell) for column in columns] for cell in self.cells],
+            labels=1,
+            published=[
+                [model, *(column.published.get(model, "") for column in columns[1:])]
+                for model in published
+            ],
+        )
+
+    def _shown_runs(self, cell: Cell) -> list[Cell]:
+        return [one for one in (baseline_of(cell), cell) if self.ran(one)]
+
+    def _name(self, cell: Cell) -> str:
+        rank = self.ranks.get(cell.model)
+        marks = [] if rank else ["unranked"]
+        runs = (run for one in self._shown_runs(cell) for run in self.study.cells[one])
+        marks += ["incomplete"] if any(run.is_incomplete for run in runs) else []
+        name = f"{rank}. {cell.model}" if rank else cell.model
+        return f"{name} ({', '.join(marks)})" if marks else name
+
+    def _count(self, cell: Cell) -> str:
+        means = (self.figures.means[one].values() for one in self._shown_runs(cell))
+        return counts(max((mean.items for mean in of_cell), default=0) for of_cell in means)
+
+    def score_dots(self) -> Iterator[Dot]:
+        """Only the ranked rows are plotted, since a small row's interval would flatten theirs."""
+        panel = self.score_panel
+        for cell in self._plotted:
+            mean = self.mean(self._shown_runs(cell)[0], self.figures.lead)
+            if mean and mean.mean is not None:
+                yield Dot("", self._dot_name(cell), panel, mean.mean, mean.ci_low, mean.ci_high)
+
+    def gap_dots(self, panel: str, gap_of: Callable[[Cell], Difference | None]) -> Iterator[Dot]:
+        for cell in self._plotted:
+            if (gap := gap_of(cell)) and gap.points is not None:
+                yield Dot("", self._dot_name(cell), panel, gap.points, *gap.t_ci or ())
+
+    @property
+    def _plotted(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.model in self.ranks] or self.cells
+
+    def _dot_name(self, cell: Cell) -> str:
+        return f"{cell.model}, {cell.condition}" if self.has_other_conditions else cell.model
+
+    def plot(self, description: str, dots: Sequence[Dot], chance: float | None, axis: str) -> Plot:
+        """The first panel has scores, with a line at `chance`. The others have one at no gain."""
+        score, *gains = dict.fromkeys([self.score_panel, *(dot.column for dot in dots)])
+        lines = {score: chance, **dict.fromkeys(gains, 0)}
+        return Plot("ranking", description, dots, [score, *gains], axis, lines)
+
+    @property
+    def score_panel(self) -> str:
+        return f"{self.figures.lead}, baseline" if self.ranks else self.figures.lead
+
+
+def baseline_of(cell: Cell) -> Cell:
+    return Cell(cell.model, BASELINE)

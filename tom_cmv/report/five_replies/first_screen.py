@@ -1,0 +1,143 @@
+"""The first screen of five replies: the user's models, and then the paper's."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tom_cmv.five_replies.catalogue import GRADED
+from tom_cmv.report.blocks import ABSENT, NOT_RUN, Dot, share
+from tom_cmv.report.first_screen import (
+    COMBINED,
+    NOTES,
+    READING_GAIN,
+    Column,
+    FirstScreen,
+    Rows,
+    baseline_of,
+)
+from tom_cmv.results import paper
+from tom_cmv.results.figures import BASELINE
+from tom_cmv.results.reading_gain import shows_reading
+from tom_cmv.results.study_results import StudyResults
+from tom_cmv.results.table import Cell
+
+_ABOUT = "A model writes five replies, which are scored against the five best human ones."
+_TASKS = {name: f"tom_cmv/{name}" for name in (BASELINE, COMBINED, "title_only")}
+_PAPER = (
+    "Compare only the direction of the gains with the paper's. Its ROUGE-L and MoverScore are on "
+    "another scale."
+)
+_EMPTY = "An empty answer scores 0, so fewer of them can make a whole gain."
+_LIKENESS = "The paper's metrics measure likeness to the human replies, and not quality."
+_GRADED = "A graded metric is a model's opinion. Check your grader with `tom-cmv validate`."
+_NO_SAME_POINT = "Not run: `tom-cmv score LOGS --grader MODEL`, which adds same_point."
+_AXIS = "With 95% confidence intervals. Gains over baseline are in points."
+
+
+def first_screen(results: StudyResults, against: str | None) -> FirstScreen:
+    rows, figures = Rows(results, against), results.figures
+    lead, *others = metrics = sorted(figures.metrics, key=lambda metric: metric != figures.lead)
+    in_paper = [m for m in metrics if results.stands_beside_paper and m in paper.METRICS]
+    published = list(paper.SCORES) if in_paper else []
+    controls = rows.controls("title_only") if shows_reading(figures, lead) else []
+    heading, empty = f"Reading gain\nin {lead}", _empty_column(results)
+    reading = [rows.reading_column(control)._replace(heading=heading) for control in controls]
+
+    title = "Scores, and their gains over baseline"
+    columns = [_metric_column(rows, lead), *rows.lead_column(), *reading]
+    columns += [*(_metric_column(rows, metric) for metric in others), empty]
+    # The terminal has room for one metric's gain, and that is one which the paper has too.
+    main = figures.lead_among(in_paper or [lead])
+    narrow = [*_narrow_columns(rows, main), *reading, empty._replace(heading="Empty\nanswers")]
+
+    dots = list(rows.score_dots())
+    for metric in metrics:
+        dots += rows.gap_dots(f"Gain in {metric}", partial(rows.gain, metric=metric))
+    dots += [dot for metric in in_paper for dot in _published_dots(metric)]
+    notes = list(NOTES)
+    notes += [READING_GAIN] if controls else []
+    notes += [_PAPER] if published else []
+    return FirstScreen(
+        _ABOUT,
+        rows.table(title, columns, [*notes, *_page_notes(results)], published),
+        rows.narrow_table(main, narrow, notes, published),
+        rows.plot(title, dots, None, _AXIS),
+        list(rows.commands(_TASKS, controls)),
+    )
+
+
+def _metric_column(rows: Rows, metric: str) -> Column:
+    def text_of(cell: Cell) -> str:
+        baseline = baseline_of(cell)
+        for one, other in ((baseline, cell), (cell, baseline)):
+            if not rows.ran(other):
+                return f"{rows.score_text(one, metric)}\n{other.condition} {NOT_RUN}"
+        scores = " → ".join(_mean_text(rows, one, metric) for one in (baseline, cell))
+        return f"{scores}\n{rows.gain_text(cell, metric)}"
+
+    published = {m: "{} → {}\n{}".format(*texts) for m, texts in _published(metric).items()}
+    return Column(f"{metric}\nbaseline → {_other(rows)}\ngain, in points", text_of, published)
+
+
+def _narrow_columns(rows: Rows, metric: str) -> list[Column]:
+    lead, published = rows.figures.lead, _published(metric)
+    baselines, others, gains = ({m: texts[n] for m, texts in published.items()} for n in range(3))
+    columns = [
+        Column(BASELINE, lambda cell: _mean_text(rows, baseline_of(cell), metric), baselines),
+        Column(_other(rows), lambda cell: _mean_text(rows, cell, metric), others),
+        Column("Gain", lambda cell: rows.gain_text(cell, metric), gains),
+    ]
+    ranked = Column(lead, lambda cell: rows.score_text(baseline_of(cell), lead))
+    if metric == lead:
+        return [rows.with_lead_verdict(columns[0]._replace(text_of=ranked.text_of)), *columns[1:]]
+    return [*columns, rows.with_lead_verdict(ranked)]
+
+
+def _other(rows: Rows) -> str:
+    return "condition" if rows.has_other_conditions else COMBINED
+
+
+def _mean_text(rows: Rows, cell: Cell, metric: str) -> str:
+    if not rows.ran(cell):
+        return NOT_RUN
+    mean = rows.mean(cell, metric)
+    return ABSENT if mean is None or mean.mean is None else f"{mean.mean:z.3f}"
+
+
+def _empty_column(results: StudyResults) -> Column:
+    def text_of(cell: Cell) -> str:
+        checks = (results.checks.get(one) for one in (baseline_of(cell), cell))
+        return " → ".join(share(of_cell["no_replies"]) for of_cell in checks if of_cell)
+
+    return Column("Empty answers", text_of)
+
+
+def _published(metric: str) -> dict[str, tuple[str, str, str]]:
+    """Returns each of the paper's models' baseline, combined and gain, if it has the metric."""
+    if metric not in paper.METRICS:
+        return {}
+    place = paper.METRICS.index(metric)
+    return {
+        model: (
+            f"{scores[BASELINE][place]:.3f}",
+            f"{scores[COMBINED][place]:.3f}",
+            f"{paper.GAINS[model][place]:+.1f}",
+        )
+        for model, scores in paper.SCORES.items()
+    }
+
+
+def _published_dots(metric: str) -> Iterator[Dot]:
+    for model, gains in paper.GAINS.items():
+        gain = gains[paper.METRICS.index(metric)]
+        yield Dot("Published", model, f"Gain in {metric}", gain, is_square=True)
+
+
+def _page_notes(results: StudyResults) -> Iterator[str]:
+    names = {results.figures.name_of(metric) for metric in results.figures.metrics}
+    yield _EMPTY
+    if names & set(paper.METRICS):
+        yield _LIKENESS
+    if names & GRADED.keys():
+        yield _GRADED
+    if "same_point" not in names:
+        yield _NO_SAME_POINT

@@ -1,0 +1,110 @@
+"""Paired tests between conditions, between models and against chance, corrected in families."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from tom_cmv.prompts.conditions import (
+    CONTRASTS,
+    WITHHOLDING,
+    Contrast,
+    in_table_order,
+    plain_name_of,
+)
+from tom_cmv.results.figures import BASELINE, Figures
+from tom_cmv.results.table import Cell
+from tom_cmv.statistics import Difference, corrected
+
+CHANCE = "chance"
+
+
+class Comparison(NamedTuple):
+    kind: str
+    cell: Cell
+    against: Cell
+    metric: str
+    gap: Difference  # This is the cell's score minus the other's.
+    details: Mapping[str, Any] = {}  # A kind may have more columns.
+
+
+def corrected_within(
+    comparisons: Sequence[Comparison], family_of: Callable[[Comparison], Hashable]
+) -> list[Comparison]:
+    """Applies Holm's correction within each metric and family."""
+    families = [(comparison.metric, family_of(comparison)) for comparison in comparisons]
+    gaps = corrected([comparison.gap for comparison in comparisons], families)
+    return [c._replace(gap=gap) for c, gap in zip(comparisons, gaps, strict=True)]
+
+
+def own_family(comparison: Comparison) -> str:
+    """A model's own tests are a family, so that adding another model changes none of them."""
+    return comparison.cell.model
+
+
+def family_between(figures: Figures, comparison: Comparison) -> tuple[str, ...]:
+    """The tests between one condition's full rows are a family. Each small row's tests are
+    another, so that it changes nothing for the rest."""
+    cell, against = comparison.cell, comparison.against
+    full = figures.full_cells(cell.condition, comparison.metric)
+    small = [row.model for row in (cell, against) if row not in full]
+    return cell.condition, *small[:1]
+
+
+def against_chance(figures: Figures) -> list[Comparison]:
+    """Only a weighted metric is tested, since counting words beats chance on the plain one."""
+    chance, tests = figures.scoring.chance or 0, []
+    for cell, scores in figures.scores.items():
+        for metric in (m for m in figures.scoring.weighted if figures.scored(cell, m)):
+            low, high = figures.bounds(metric)
+            bounds = low - chance, high - chance
+            gap = figures.gap(metric, scores[metric] - chance, [cell], bounds)
+            tests.append(Comparison(CHANCE, cell, Cell(CHANCE, cell.condition), metric, gap))
+    return corrected_within(tests, own_family)
+
+
+def between_conditions(figures: Figures) -> list[Comparison]:
+    """Tests each condition against baseline, and then against those that it declares."""
+    gains = _within_models(figures, BASELINE, lambda a, b: b == BASELINE and a not in WITHHOLDING)
+    return gains + [test for declared in CONTRASTS for test in _contrast(figures, declared)]
+
+
+def _contrast(figures: Figures, declared: Contrast) -> list[Comparison]:
+    def is_wanted(condition: str, against: str) -> bool:
+        is_declared = plain_name_of(condition) == declared.condition
+        return is_declared and plain_name_of(against) in declared.against
+
+    return _within_models(figures, declared.family, is_wanted)
+
+
+def _within_models(
+    figures: Figures, kind: str, is_wanted: Callable[[str, str], bool]
+) -> list[Comparison]:
+    pairs = [
+        (cell, against)
+        for cell in figures.study.cells
+        for against in figures.study.cells_of(cell.model).values()
+        if cell != against and is_wanted(cell.condition, against.condition)
+    ]
+    return corrected_within(_tested(figures, kind, pairs), own_family)
+
+
+def between_models(figures: Figures, against: str | None) -> list[Comparison]:
+    """Tests every two models under each condition, or else each model against the named one."""
+    cells = figures.study.cells
+    pairs = [
+        (b, a) if a.model == against else (a, b)
+        for condition in in_table_order(cell.condition for cell in cells)
+        for a, b in combinations([cell for cell in cells if cell.condition == condition], 2)
+        if against in (None, a.model, b.model)
+    ]
+    tests = _tested(figures, "models", pairs)
+    return corrected_within(tests, lambda test: family_between(figures, test))
+
+
+def _tested(figures: Figures, kind: str, pairs: Sequence[tuple[Cell, Cell]]) -> list[Comparison]:
+    return [
+        Comparison(kind, cell, against, metric, figures.between(cell, against, metric))
+        for cell, against in pairs
+        for metric in figures.metrics
+        if figures.scored(cell, metric) and figures.scored(against, metric)
+    ]

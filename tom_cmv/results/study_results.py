@@ -1,0 +1,122 @@
+"""All the means and tests of one study, and their rows in results.csv and comparisons.csv."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from tom_cmv.five_replies.kind import FIVE_REPLIES
+from tom_cmv.results import comparisons, reading_gain
+from tom_cmv.results.comparisons import Comparison
+from tom_cmv.results.completions import Checks, checks_of
+from tom_cmv.results.counting_rules import rule_means
+from tom_cmv.results.figures import Figures, Grid
+from tom_cmv.results.table import Cell
+
+Record = dict[str, Any]
+
+
+class StudyResults:
+    def __init__(self, figures: Figures, against: str | None = None) -> None:
+        """If `against` names a model, the others are tested against that one alone."""
+        self.figures, self.study, self._against = figures, figures.study, against
+
+    @property
+    def stands_beside_paper(self) -> bool:
+        """Invented threads never do, since their scores mean nothing."""
+        return self.study.kind is FIVE_REPLIES and not self.study.corpus["model_written"]
+
+    @cached_property
+    def arms(self) -> list[reading_gain.Arms]:
+        return reading_gain.arms_of(self.figures)
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return [
+            *reading_gain.reading_gains(self.figures, self.arms),
+            *reading_gain.gains_between_models(self.figures, self.arms, self._against),
+            *comparisons.between_conditions(self.figures),
+            *comparisons.between_models(self.figures, self._against),
+            *comparisons.against_chance(self.figures),
+        ]
+
+    def of_kind(self, kind: str) -> list[Comparison]:
+        return [comparison for comparison in self.comparisons if comparison.kind == kind]
+
+    @cached_property
+    def checks(self) -> dict[Cell, Checks]:
+        return checks_of(self.figures)
+
+    @cached_property
+    def rules(self) -> Grid:
+        return {} if self.study.kind is FIVE_REPLIES else rule_means(self.figures)
+
+    @cached_property
+    def one_to_one(self) -> Grid:
+        """The scores when each human reply can be matched only once."""
+        return self.figures.estimates(self.study.values("one_to_one"), self.study.matrix_metrics)
+
+    @cached_property
+    def answered_only(self) -> Grid:
+        """The scores without the completions that have no reply."""
+        if self.study.kind is not FIVE_REPLIES:
+            return {}
+        answered = self.study.table[self.study.table.brief != "0"]
+        return self.figures.estimates(self.study.values(rows=answered))
+
+    @cached_property
+    def score_records(self) -> list[Record]:
+        records = self.figures.records(self.figures.means)
+        for record in records:
+            ranks = self.figures.ranks(record["condition"], record["metric"])
+            record["rank"] = ranks.get(Cell(record["model"], record["condition"]))
+        return records
+
+    def comparison_records(self, tests: Sequence[Comparison]) -> list[Record]:
+        return [
+            {
+                "kind": test.kind,
+                **test.cell._asdict(),
+                "against_model": test.against.model,
+                "against_condition": test.against.condition,
+                "metric": test.metric,
+                **self.figures.record(test.gap),
+                **test.details,
+            }
+            for test in tests
+        ]
+
+    def mean_rows(self) -> Iterator[Record]:
+        """Yields the rows of results.csv."""
+        study, views = self.study, ("one_to_one", "answered_only")
+        for record in (*self.score_records, *self.figures.records(self.rules)):
+            cell, metric = Cell(record["model"], record["condition"]), record["metric"]
+            in_views = {view: getattr(self, view).get(cell, {}).get(metric) for view in views}
+            run = study.cells[cell][0] if cell in study.cells else None
+            corpus = run.corpus if run else study.corpus
+            yield self._with_full_names(
+                {
+                    **record,
+                    "rank": record.get("rank"),
+                    **{view: mean and mean.mean for view, mean in in_views.items()},
+                    **self.checks.get(cell, {}),
+                    "corpus": corpus["name"],
+                    **{key: corpus[key] for key in ("model_written", "text_hash", "states_hash")},
+                    "template_hash": run.template_hash if run else study.template_hash,
+                    "signature": str(study.signatures[self.figures.column_of(metric)]),
+                    "kind": study.kind.name,
+                }
+            )
+
+    def comparison_rows(self) -> Iterator[Record]:
+        """Yields the rows of comparisons.csv."""
+        for record in self.comparison_records(self.comparisons):
+            row: Record = {}
+            for key, value in record.items():
+                if key == "t_ci":
+                    row["t_ci_low"], row["t_ci_high"] = value or (None, None)
+                else:
+                    row[key] = value
+            yield self._with_full_names(row)
+
+    def _with_full_names(self, record: Record) -> Record:
+        return dict(self.study.with_full_names(record))
