@@ -65,8 +65,10 @@ def main(model: str, folder: str = "demo") -> None:
 
 
 def _succeeded(log: EvalLog) -> bool:
-    scores = log.results.scores if log.results else []
-    return log.status == "success" and not any(score.unscored_samples for score in scores)
+    if log.status != "success" or not log.results:
+        return False
+    has_errors = log.results.completed_samples < log.results.total_samples
+    return not has_errors and not any(score.unscored_samples for score in log.results.scores)
 
 
 if __name__ == "__main__":

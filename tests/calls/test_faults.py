@@ -1,6 +1,7 @@
 """One item's failure never ends a run, and a fault that hits them all does. Settings are the
 defaults unless a test names one."""
 
+import asyncio
 import math
 import re
 import threading
@@ -19,7 +20,7 @@ from tests.calls.provider import ERRORS, HALF_AN_ANSWER, failure, hurried, provi
 from tests.changed_view.scripted import PAIRS, knowing, many_pairs
 from tests.reports import report
 from tests.runs import GOOD, results
-from tests.support import chat_completion
+from tests.support import chat_completion, succeed
 
 QUIET = {"display": "none", "log_realtime": False}
 NO_CREDIT = failure(429, "This account has no credit left.", code="insufficient_quota")
@@ -104,7 +105,15 @@ def test_a_fault_of_every_call_stops_the_task_with_the_providers_words(
     with provider(monkeypatch, "lab", lambda request: fault) as asked:
         log = run(large, task, limit=limit)
     assert log.status == "error" and fault[1]["error"]["message"] in log.error.message
-    assert len(set(map(post_in, asked))) <= 30
+    assert len(set(map(post_in, asked))) <= (60 if fault[0] == 400 else 30)
+
+
+def test_a_run_that_starts_with_many_refusals_goes_on(large, monkeypatch):
+    """A retry does, since it first asks for the samples that had an error."""
+    with provider(monkeypatch, "lab", lambda request: GOOD if asked[15:] else 403) as asked:
+        log = run(large, max_samples=1)
+    assert log.status == "success" and len(unscored(log)) == 15
+    assert "Samples with an error: 15." in succeed("score", log.location)
 
 
 def test_an_outage_does_not_wait_for_the_share_of_errors(large, monkeypatch):
@@ -234,3 +243,21 @@ def test_each_call_of_the_solver_asks_the_model(corpus, monkeypatch):
     with provider(monkeypatch, "lab", lambda request: f"1. Try {len(asked)}.") as asked:
         run(corpus, tasks=inspect_ai.task_with(task, solver=best_of_five()), task_args={}, limit=1)
     assert len(set(answers)) == 5
+
+
+def test_a_broken_answer_is_found_among_calls_that_run_side_by_side(corpus, monkeypatch):
+    task, answers = tom_cmv.baseline(str(corpus), "rouge_l"), []
+    ours, first = task.solver, iter([HALF_AN_ANSWER])
+
+    @solver
+    def best_of_three():
+        async def solve(state, generate):
+            tries = await asyncio.gather(*(ours(deepcopy(state), generate) for _ in range(3)))
+            answers.extend(one.output.completion for one in tries)
+            return tries[0]
+
+        return solve
+
+    with provider(monkeypatch, "lab", lambda request: next(first, GOOD)):
+        run(corpus, tasks=inspect_ai.task_with(task, solver=best_of_three()), task_args={}, limit=1)
+    assert answers == [GOOD] * 3

@@ -10,7 +10,7 @@ from inspect_ai.model import get_model
 
 import tom_cmv
 from tests.runs import CONDITIONS, GOOD, evaluate, output, prompt, results
-from tests.support import ROOT
+from tests.support import ROOT, succeed
 
 TASK_FILE = ROOT / "tasks" / "cmv_tom.py"
 
@@ -71,7 +71,7 @@ def test_replies_stay_text_in_the_explanation():
     )
 
 
-def test_refusals_and_cut_offs_are_counted_in_every_epoch_and_warned_of(caplog):
+def test_refusals_and_cut_offs_are_counted_in_every_epoch_and_warned_of():
     outputs = [
         output(),
         output("I can't help with that."),
@@ -88,14 +88,14 @@ def test_refusals_and_cut_offs_are_counted_in_every_epoch_and_warned_of(caplog):
         "cut_off": 0.5,
         "moverscore_truncated": 1,
     }
-    assert "50% of completions had five replies" in caplog.text
-    assert "50% were cut off" in caplog.text
+    said = succeed("score", log.location)
+    assert "50% of completions had five replies" in said and "50% were cut off" in said
 
 
-def test_a_clean_run_gives_no_warning(caplog):
+def test_a_clean_run_gives_no_warning():
     (log,) = evaluate(outputs=[output(GOOD, "unknown")])
     assert results(log)["replies"] == {"five_replies": 1, "cut_off": 0}
-    assert "Doubtful" not in caplog.text
+    assert "Doubtful" not in succeed("score", log.location)
 
 
 def test_a_fault_in_scoring_is_unscored_and_keeps_the_completion():

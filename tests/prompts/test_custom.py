@@ -143,7 +143,8 @@ def test_changed_solvers_get_rows_of_their_own_and_any_number_is_a_score(files, 
 def test_what_earlier_solvers_add_reaches_the_model_on_both_tasks(files):
     asked = []
     model = get_model(
-        "mockllm/model", custom_outputs=lambda sent, *_: asked.append(sent) or output()
+        "mockllm/model",
+        custom_outputs=lambda sent, *_: asked.append(sent) or output(f"{len(asked)}"),
     )
     steps = [prompt_template("Before. {prompt} After."), user_message("And this.")]
     pairs = tom_cmv.changed_view(dataset=files["dataset"])

@@ -39,9 +39,9 @@ def test_the_models_stand_above_the_papers_and_a_second_changes_nothing_about_th
     table = first_table(written, "Five replies")
     assert [name for name in table if "*" not in name] == ["1. strong", "2. weak", *PAPER]
     assert table["1. strong"][1].endswith("higher") and table["2. weak"][1].endswith("unclear")
-    assert table["2. weak"][2].endswith("lower") and table["GPT-4"][1] == "0.279 → 0.357 +7.9"
+    assert table["2. weak"][2].endswith("lower") and table["GPT-4"][1] == "0.279 → 0.357 +7.88"
     assert re.search(
-        r"strong.*weak.*as published.*GPT-4 +0.279 +0.357 +\+7.9", written.output, re.S
+        r"strong.*weak.*as published.*GPT-4 +0.279 +0.357 +\+7.88", written.output, re.S
     )
     assert "=" not in written.study["methods"]
 

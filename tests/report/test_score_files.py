@@ -79,6 +79,12 @@ def test_an_older_files_row_stands_for_each_of_its_epochs(rows, tmp_path):
     assert list(scores.epoch) == [1, 2, 3] and list(scores.value.fillna(-1)) == [value, -1, value]
 
 
+def test_a_weight_that_was_rounded_to_zero_still_counts(rows, tmp_path):
+    rows = [row | {"weight": "0.00" if row is rows[PAIR] else "0.50"} for row in rows[PAIR:]]
+    means = tom_cmv.load_results(saved(tmp_path / "s.csv", rows)).means
+    assert set(means.pairs) == {len(rows)}
+
+
 def test_a_pair_counts_once(rows, tmp_path):
     path = saved(tmp_path / "s.csv", [*rows, rows[PAIR] | {"id": rows[PAIR]["id"][:-3] + "000"}])
     assert f"has the id {rows[PAIR]['id']}" in refused("report", path, "--out", tmp_path / "out")

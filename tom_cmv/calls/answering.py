@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from inspect_ai.event import ModelEvent
 from inspect_ai.model import CachePolicy, GenerateConfigArgs, ModelOutput, StopDetails, get_model
 from inspect_ai.solver import Generate, TaskState
-from inspect_ai.util import LimitExceededError
+from inspect_ai.util import LimitExceededError, span
 
 from tom_cmv.calls.finish_reasons import finish_reason_behind, finish_reason_in, stop_reason_of
 from tom_cmv.calls.guard import Guard, ProviderError
@@ -28,8 +28,10 @@ async def ask(state: TaskState, generate: Generate) -> TaskState:
         ProviderError: With the provider's words, if the call failed or broke off twice.
     """
     guard = _guards.setdefault(generate, Guard(get_model()))
-    with guard.calling(state.sample_id):
-        await _generate_whole_answer(state, generate)
+    # The span tells this call's events from those of any that run beside it.
+    async with span("answer"):
+        with guard.calling(state.sample_id):
+            await _generate_whole_answer(state, generate)
     return state
 
 

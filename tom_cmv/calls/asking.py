@@ -28,7 +28,7 @@ class Asker:
         """`identity` names all that an answer depends on besides its prompt."""
         self.model, self.guard = model, Guard(model)
         self.calls, self.usage = 0, ModelUsage()
-        self.readable_answers = 0  # Those from the cache count too.
+        self.has_answered = False  # A readable answer counts, also one from an earlier command.
         self._config = config
         self._cache = DiskCache("scores", identity)
         self._has_seen_a_request = config.temperature is None
@@ -55,18 +55,19 @@ class Asker:
         stored = self._cache.get(self._key(prompt)) or self._cache.get(prompt)
         if stored and (reading := read(final_text(stored.decode()))) is not None:
             self._check_server(prompt)
-            self.readable_answers += 1
+            self.has_answered = True
             return reading
         reading, is_unreadable = None, False
         try:
-            with self.guard.calling(item):
+            # A model that refuses the settings, or is too weak, fails from its first item on.
+            with self.guard.calling(item, counts_refusals=not self.has_answered):
                 reading = await self._ask_anew(prompt, read, reminder)
                 if is_unreadable := reading is None:
                     raise ProviderError("its answer cannot be read, so use a stronger model")
         except ProviderError:
             if not is_unreadable:
                 raise
-        self.readable_answers += reading is not None
+        self.has_answered |= reading is not None
         return reading
 
     async def _ask_anew(

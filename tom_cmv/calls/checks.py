@@ -2,14 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from inspect_ai.log import EvalLog
 from inspect_ai.scorer import SampleScore, Score
 
-from tom_cmv.calls.outcome import cause_text, causes_text
+from tom_cmv.calls.outcome import cause_text
 from tom_cmv.calls.settings import TEMPERATURE_DROPPED
 from tom_cmv.metrics.signature import Signature
 from tom_cmv.prompts.metadata import inputs_of
@@ -19,7 +18,7 @@ NO_ANSWER = "no_answer"  # Under this key, a score's metadata names what stopped
 AS_ASKED = "signature_as_asked"
 CUT_OFF_AT_MOST = 0.05  # Above this share, scores are called doubtful.
 UNSCORED = "unscored"
-_MIXED = "mixed_inputs"
+MIXED = "mixed_inputs"
 
 
 def signature_in(score: Score) -> Signature | None:
@@ -52,34 +51,6 @@ def run_checks(scores: Sequence[SampleScore]) -> dict[str, float]:
     counts = Counter(f"{NO_ANSWER}_{d[NO_ANSWER]}" for d in details if NO_ANSWER in d)
     counts.update(f"{UNSCORED}_{name}" for detail in details for name in detail.get(UNSCORED, ()))
     counts[TEMPERATURE_DROPPED] = any(TEMPERATURE_DROPPED in detail for detail in details)
-    counts[_MIXED] = len({str(inputs_of(sample.sample_metadata or {})) for sample in scores}) > 1
+    counts[MIXED] = len({str(inputs_of(sample.sample_metadata or {})) for sample in scores}) > 1
     wrong = {name: float(count) for name, count in sorted(counts.items()) if count}
     return ({"cut_off": fmean(cut_off)} if cut_off else {}) | wrong
-
-
-def figures_of(log: EvalLog, scorer: str) -> dict[str, float]:
-    scores = log.results.scores if log.results else []
-    return {name: m.value for s in scores if s.name == scorer for name, m in s.metrics.items()}
-
-
-def run_doubts(figures: Mapping[str, float]) -> Iterator[str]:
-    if causes := _counted(figures, NO_ANSWER):
-        yield f"Some answers were stopped, and are left out of the means: {causes_text(causes)}."
-    if figures.get("cut_off", 0) > CUT_OFF_AT_MOST:
-        yield f"{figures['cut_off']:.0%} were cut off. Raise --max-tokens."
-    if figures.get(TEMPERATURE_DROPPED):
-        yield "The provider dropped the temperature, so the model ran at its own."
-    if figures.get(_MIXED):
-        yield (
-            "Its samples differ in corpus, template or task version, so its means mix them. "
-            "`tom-cmv report` keeps them apart."
-        )
-    for name, count in _counted(figures, UNSCORED).items():
-        yield (
-            f"{name} left {count:,.0f} unscored, which its mean leaves out. Their explanations "
-            "say why, and `tom-cmv score` tries again."
-        )
-
-
-def _counted(figures: Mapping[str, float], prefix: str) -> dict[str, float]:
-    return {k.removeprefix(f"{prefix}_"): n for k, n in figures.items() if k.startswith(prefix)}

@@ -8,7 +8,7 @@ import click
 from inspect_ai.model import Model
 from inspect_ai.util import LimitExceededError
 
-from tom_cmv.calls.retries import is_retried
+from tom_cmv.calls.retries import is_retried, is_wrong_key
 from tom_cmv.support.errors import root_cause
 from tom_cmv.support.progress import printable
 from tom_cmv.support.text import well_formed
@@ -31,11 +31,13 @@ class Guard:
         self._under_way: set[anyio.CancelScope] = set()
 
     @contextmanager
-    def calling(self, item: Hashable) -> Iterator[None]:
+    def calling(self, item: Hashable, counts_refusals: bool = False) -> Iterator[None]:
         """Surrounds the calls about an item, and turns their error into a ProviderError.
 
         After too many failures in a row it raises at once, unless the item is one that failed and
-        is being retried.
+        is being retried. By default only a wrong key and errors that Inspect retries count. A
+        refusal comes back sooner than an answer, and a retry starts with the refused items, so
+        many in a row are no sign of an outage.
         """
         if self._is_open and item not in self._failed_items:
             raise self._refusal()
@@ -46,7 +48,7 @@ class Guard:
             except LimitExceededError:
                 raise
             except Exception as error:
-                self._note_failure(item, error)
+                self._note_failure(item, error, counts_refusals)
                 raise ProviderError(f"{self._model} gave no answer: {self.last_cause}") from None
             finally:
                 self._under_way.remove(scope)
@@ -58,12 +60,13 @@ class Guard:
     def _is_open(self) -> bool:
         return len(self._failed_items) >= FAILURES_IN_A_ROW
 
-    def _note_failure(self, item: Hashable, error: Exception) -> None:
-        self._failed_items.add(item)
-        cause = root_cause(error)
+    def _note_failure(self, item: Hashable, error: Exception, counts_refusals: bool) -> None:
+        cause, is_outage = root_cause(error), is_retried(self._model, error)
+        if counts_refusals or is_outage or is_wrong_key(self._model, error):
+            self._failed_items.add(item)
         words = " ".join(str(cause).split())[:500] or type(cause).__name__
         self.last_cause = printable(well_formed(words))
-        if self._is_open and is_retried(self._model, error):
+        if self._is_open and is_outage:
             # In an outage, each call that is waiting would go through all of its retries too.
             for scope in self._under_way:
                 scope.cancel()

@@ -58,6 +58,7 @@ def run_jobs(
     """
     results: dict[int, Result | ProviderError] = {}
     waiting, guard = enumerate(jobs), asker.guard
+    asker.has_answered |= has_earlier_answers
 
     async def work() -> None:
         while not guard.has_stopped and (numbered := next(waiting, None)):
@@ -82,8 +83,7 @@ def run_jobs(
             f"{stage}: {asker.calls:,} calls to {asker.model}, with {asker.usage.input_tokens:,} "
             f"tokens in and {asker.usage.output_tokens:,} out."
         )
-    has_answered = asker.readable_answers or has_earlier_answers
-    if guard.has_stopped or (guard.last_cause and not has_answered):
+    if guard.has_stopped or (guard.last_cause and not asker.has_answered):
         raise ProviderError(
             f"{asker.model} failed on every item that it was last asked about: "
             f"{guard.last_cause}\nCheck its name, API key, credit and settings, and run this "

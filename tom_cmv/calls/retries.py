@@ -17,8 +17,16 @@ _last_answers: dict[str, float] = {}  # For each model, this is when it last ans
 
 def is_retried(model: Model, error: Exception) -> bool | RetryDecision:
     """Returns whether Inspect retries this kind of error, such as a 429 or a 500."""
-    cause = error.__cause__ if isinstance(error.__cause__, Exception) else error
-    return model.api.should_retry(cause)
+    return model.api.should_retry(_providers(error))
+
+
+def is_wrong_key(model: Model, error: Exception) -> bool:
+    return model.api.is_auth_failure(error) or model.api.is_auth_failure(_providers(error))
+
+
+def _providers(error: Exception) -> Exception:
+    """Returns the provider's own error, which Inspect may have wrapped."""
+    return error.__cause__ if isinstance(error.__cause__, Exception) else error
 
 
 async def outlasting_rate_limit(model: Model, call: Callable[[], Awaitable[Result]]) -> Result:

@@ -59,6 +59,11 @@ def task_config(model: Model | None) -> GenerateConfig:
     return GenerateConfig(temperature=TEMPERATURE, max_tokens=limit, max_retries=MAX_RETRIES)
 
 
+def continues_on_fail(model: Model | None) -> bool:
+    """A batch is paid for as a whole, so stopping early would only lose its unscored answers."""
+    return bool(model and model.config.batch)
+
+
 def room_to_think(model: Model) -> int | None:
     """Several providers default to 2,048 tokens, which a reasoning model spends on thinking."""
     default = model.api.max_tokens_for_config(model.config) or model.api.max_tokens()

@@ -1,21 +1,17 @@
 """The `replies` scorer: did the model write five replies, and was it or any text cut short?"""
 
 from collections import Counter
-from collections.abc import Iterator
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from inspect_ai.log import EvalLog
 from inspect_ai.scorer import Metric, SampleScore, Score, Value, metric
 
 from tom_cmv.calls.checks import (
     NO_ANSWER,
     UNSCORED,
     answered,
-    figures_of,
     number_in,
     run_checks,
-    run_doubts,
     signature_in,
 )
 from tom_cmv.calls.outcome import cause_text, providers_words
@@ -83,16 +79,3 @@ def replies_score(sample: "AnsweredSample") -> Score:
         explanation=explanation,
         metadata={"cut_off": sample.is_cut_off, "truncated_texts": truncated, **notes},
     )
-
-
-def doubts(log: EvalLog) -> Iterator[str]:
-    """The reasons not to take this log's means at face value."""
-    figures = figures_of(log, "replies")
-    if figures.get("five_replies", 1) < FIVE_REPLIES_AT_LEAST:
-        yield (
-            f"{figures['five_replies']:.0%} of completions had five replies, and one with none "
-            "scores 0. Read some in `inspect view`."
-        )
-    yield from run_doubts(figures)
-    if unreadable := figures.get(UNREADABLE):
-        yield f"{unreadable:.0f} of the judge's verdicts cannot be read, and are left out."

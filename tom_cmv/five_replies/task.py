@@ -9,7 +9,12 @@ from inspect_ai.model import Model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from tom_cmv.calls.providers import starts_a_server
-from tom_cmv.calls.settings import FAIL_ON_ERROR, model_being_evaluated, task_config
+from tom_cmv.calls.settings import (
+    FAIL_ON_ERROR,
+    continues_on_fail,
+    model_being_evaluated,
+    task_config,
+)
 from tom_cmv.calls.task_steps import inputs, note_provider
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.corpus.records import Post
@@ -65,6 +70,7 @@ def five_replies_task(
         headline_metric=headline(names),
         config=task_config(model),
         fail_on_error=FAIL_ON_ERROR,
+        continue_on_fail=continues_on_fail(model),
         version=FIVE_REPLIES.version,
         metadata={
             **questions.metadata,

@@ -1,19 +1,17 @@
 """The scorers of changed_view: `winner` for accuracy, and `answers` for how the model answered."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 from inspect_ai.event import Event
-from inspect_ai.log import EvalLog, HeadlineMetric, transcript
+from inspect_ai.log import HeadlineMetric, transcript
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, Value, metric, scorer
 from inspect_ai.solver import TaskState
 
 from tom_cmv.calls.checks import (
     NO_ANSWER,
     answered,
-    figures_of,
     run_checks,
-    run_doubts,
     unanswered_score,
 )
 from tom_cmv.calls.settings import TEMPERATURE_DROPPED, dropped_temperature
@@ -122,14 +120,3 @@ def answers_score(pair: Item, given: Sequence[OrderAnswer], events: Sequence[Eve
         metadata={"cut_off": sum(answer.cut_off for answer in given) / 2}
         | {key: note for key, note in notes.items() if note},
     )
-
-
-def doubts(log: EvalLog) -> Iterator[str]:
-    """The reasons not to take this log's accuracy at face value."""
-    figures = figures_of(log, "answers")
-    if figures.get("no_letter", 0) > NO_LETTER_AT_MOST:
-        yield (
-            f"{figures['no_letter']:.0%} of answers gave no letter, and each counts as a half. "
-            "Read some in `inspect view`."
-        )
-    yield from run_doubts(figures)

@@ -2,7 +2,12 @@
 
 from inspect_ai import Task
 
-from tom_cmv.calls.settings import FAIL_ON_ERROR, model_being_evaluated, task_config
+from tom_cmv.calls.settings import (
+    FAIL_ON_ERROR,
+    continues_on_fail,
+    model_being_evaluated,
+    task_config,
+)
 from tom_cmv.calls.task_steps import inputs, note_provider
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.pair_choice.kind import CHANGED_VIEW
@@ -28,6 +33,7 @@ def changed_view_task(
     row = row_metadata(label, step)
     request = ConditionRequest.from_options(condition, **files)
     questions = questions_of(CHANGED_VIEW, open_corpus(dataset, "pairs"), request, template)
+    model = model_being_evaluated()
     return Task(
         dataset=questions.dataset,
         setup=inputs(**questions.hashes),
@@ -35,8 +41,9 @@ def changed_view_task(
         cleanup=note_provider,
         scorer=[winner(), answers()],
         headline_metric=HEADLINE,
-        config=task_config(model_being_evaluated()),
+        config=task_config(model),
         fail_on_error=FAIL_ON_ERROR,
+        continue_on_fail=continues_on_fail(model),
         version=CHANGED_VIEW.version,
         metadata=questions.metadata | row,
     )

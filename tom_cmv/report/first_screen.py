@@ -108,7 +108,7 @@ class Rows:
                 return ""
             return self.gap_text(self.lead_gap(cell), baseline_of(cell))
 
-        heading = f"Minus {self.reference_name}\n{self.figures.lead}, baseline\npoints"
+        heading = f"Gap to {self.reference_name}\nin {self.figures.lead}\nbaseline, points"
         return [Column(heading, text_of)] if self._has_rivals else []
 
     def with_lead_verdict(self, column: Column) -> Column:

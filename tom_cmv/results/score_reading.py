@@ -175,6 +175,8 @@ def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
     corpus: dict[str, Any] = dict.fromkeys(("source", "window", "rules", "classifiers"))
     corpus |= {name: about[name] for name in ("text_hash", "states_hash")}
     if kind is CHANGED_VIEW:
+        for item in (item for item in items.values() if item["weight"] == 0):
+            item["weight"] = _ROUNDING / 2  # A spreadsheet has rounded it down.
         add_missing_weights(items, about["text_hash"])
     return Run(
         path=str(path),
@@ -253,7 +255,7 @@ def _pair_fits(item: Item, answer: Item) -> dict[str, bool]:
         "post_id": answer["item"].startswith(pair_id(item["post_id"])[:-10]),
         "replies": bool(re.fullmatch(letters, answer["brief"])),
         "recited": not answer["recited"],
-        "weight": item["weight"] is None or 0 < item["weight"] <= 1,
+        "weight": item["weight"] is None or 0 <= item["weight"] <= 1,
         "corpus_pairs": item["corpus_pairs"] is None or item["corpus_pairs"] > 0,
         **{rule: item[rule] in (None, 0, 0.5, 1) for rule in RULES},
     }

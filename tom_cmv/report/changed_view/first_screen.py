@@ -49,7 +49,7 @@ def first_screen(results: StudyResults, against: str | None) -> FirstScreen:
         *map(rows.reading_column, controls),
         Column(gain, partial(rows.gain_text, metric=lead)),
     ]
-    in_points = [column._replace(heading=f"{column.heading}, points") for column in gaps]
+    in_points = [gap._replace(heading=gap.heading.replace("\n", " ") + "\npoints") for gap in gaps]
     columns = [Column(f"{lead}\nbaseline", score_text), *rows.lead_column(), *in_points]
     narrow = [rows.with_lead_verdict(Column(BASELINE, score_text)), *gaps]
 

@@ -120,7 +120,7 @@ def _published(metric: str) -> dict[str, tuple[str, str, str]]:
         model: (
             f"{scores[BASELINE][place]:.3f}",
             f"{scores[COMBINED][place]:.3f}",
-            f"{paper.GAINS[model][place]:+.1f}",
+            f"{paper.GAINS[model][place]:+.2f}",
         )
         for model, scores in paper.SCORES.items()
     }

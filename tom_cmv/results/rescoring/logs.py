@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from inspect_ai.log import EvalLog, recompute_metrics
 
 from tom_cmv.calls.checks import signature_in
-from tom_cmv.five_replies import checks
 from tom_cmv.five_replies.catalogue import EVERY_METRIC, RETIRED_METRICS
-from tom_cmv.pair_choice import scorers
 from tom_cmv.pair_choice.kind import CHANGED_VIEW
 from tom_cmv.results.files import LogPath, UnusableLogError
 from tom_cmv.results.kinds import CHECKS
 from tom_cmv.results.rescoring.changed_view import score_pairs
+from tom_cmv.results.rescoring.doubts import doubts
 from tom_cmv.results.rescoring.five_replies import Wanted, steps, update_checks
 from tom_cmv.results.rescoring.reading_again import read_replies_again
 from tom_cmv.results.saving import OpenLog, opened
@@ -32,9 +31,8 @@ def score_log(path: LogPath, wanted: Wanted, reporter: Reporter, label: str) -> 
             _score_pairs(file) if is_of_pairs else _score_replies(file, wanted, reporter, label)
         )
     reporter.notice(f"{path}: {'; '.join(changes) or 'up to date'}.")
-    doubts = " ".join(scorers.doubts(log) if is_of_pairs else checks.doubts(log))
-    if changes and doubts:
-        reporter.notice(f"Doubtful scores for {log.eval.task} on {log.eval.model}: {doubts}")
+    if reasons := " ".join(doubts(log)):
+        reporter.notice(f"Doubtful scores for {log.eval.task} on {log.eval.model}: {reasons}")
 
 
 def _score_pairs(file: OpenLog) -> Sequence[str]:
