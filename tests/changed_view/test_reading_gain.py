@@ -83,7 +83,7 @@ def test_one_command_runs_both_arms_and_without_it_the_report_gives_it(corpus, t
     logs = ask(corpus, lambda prompt: seen.append(prompt) or knowing(prompt), task=both)
     assert sum("Thread p" in prompt for prompt in seen) == len(seen) / 2
     alone = report(logs[0].location, out=tmp_path / "out")
-    assert "Not run: `inspect eval tom_cmv/no_post --model MODEL`" in alone.output
+    assert "Not run: `inspect eval tom_cmv/no_post`" in alone.output
     assert only(
         report(tmp_path / "logs", out=tmp_path / "out").study["comparisons"], kind="reading"
     )

@@ -206,7 +206,7 @@ def test_two_corpora_are_compared_under_the_larger_ones_weights(leaning, pairs, 
     answer_from_a_file(leaning, "b", lambda _: "ANSWER: A")
     written = report(tmp_path / "logs", out=tmp_path / "out")
     for study in (written.study, report(written.folder / "scores.csv", out=tmp_path / "2").study):
-        gap = only(study["comparisons"], metric="balanced_accuracy")
+        gap = only(study["comparisons"], kind="models", metric="balanced_accuracy")
         assert 0.5 + gap["points"] / 100 == expected(pairs[:40], weights_of(pairs))
         assert balanced(study, "lab/a")["mean"] == expected(pairs[:40], weights_of(pairs[:40]))
 

@@ -10,9 +10,9 @@ from scipy import stats
 from tests.changed_view.scripted import answer_from_a_file, many_pairs, right_on
 from tests.five_replies.judge.scripted import GRADER, by_first_word, grading
 from tests.made_up import copying, evaluate, make_corpus, post
-from tests.ratings.study import read_csv
+from tests.ratings.study import read_csv, write_csv
 from tests.reports import first_table, only, report
-from tests.support import REPLIES, numbered, refused, succeed
+from tests.support import REPLIES, ROOT, numbered, refused, succeed
 from tom_cmv.cli.main import main
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.statistics import corrected, difference
@@ -38,11 +38,9 @@ def test_the_models_stand_above_the_papers_and_a_second_changes_nothing_about_th
     written = report(tmp_path / "logs", out=tmp_path / "out")
     table = first_table(written, "Five replies")
     assert [name for name in table if "*" not in name] == ["1. strong", "2. weak", *PAPER]
-    assert table["1. strong"][1].endswith("higher") and table["2. weak"][1].endswith("unclear")
-    assert table["2. weak"][2].endswith("lower") and table["GPT-4"][1] == "0.279 → 0.357 +7.88"
-    assert re.search(
-        r"strong.*weak.*as published.*GPT-4 +0.279 +0.357 +\+7.88", written.output, re.S
-    )
+    assert table["1. strong"][2].endswith("higher") and table["2. weak"][2].endswith("unclear")
+    assert table["2. weak"][1].endswith("lower") and table["GPT-4"][2] == "0.279 → 0.357 +7.88"
+    assert re.search(r"strong.*weak.*published.*GPT-4 +0.279 +0.357 +\+7.88", written.output, re.S)
     assert "=" not in written.study["methods"]
 
     gain, gain_alone = (
@@ -90,11 +88,12 @@ def test_other_conditions_are_shown_and_what_was_not_run_has_its_command(run, tm
         run(model, condition, 8 if condition == "intent" else 3 + ord(model) % 2)
     written = report(tmp_path / "logs", out=tmp_path / "out")
     table = first_table(written, "Five replies")
-    assert table["1. a"][0] == "combined" and table["1. a"][2].endswith("combined not run")
-    assert table["2. b"][0] == "intent" and table["2. b"][2].endswith("higher")
-    assert table["c (unranked)"][2].endswith("baseline not run")
+    assert table["1. a"][0] == "combined" and table["1. a"][3].endswith("combined not run")
+    assert table["2. b"][0] == "intent" and table["2. b"][3].endswith("higher")
+    assert table["c (unranked)"][3].endswith("baseline not run")
+    assert "GPT-4, combined" in written.output
     for condition in ("baseline", "combined"):
-        assert f"Not run: `inspect eval tom_cmv/{condition} --model MODEL`" in written.output
+        assert f"Not run: `inspect eval tom_cmv/{condition}`" in written.output
 
 
 @pytest.mark.parametrize("graded", [False, True])
@@ -123,6 +122,23 @@ def test_three_models_on_both_tasks_fit_a_terminal(graded, tmp_path, monkeypatch
     assert output.count("no real") > 12 and ("same_point" in output) == graded
 
 
+def test_a_trial_of_a_grader_or_a_control_changes_no_rank_and_no_gain(tmp_path):
+    rows = read_csv(ROOT / "results" / "scores.csv")
+    rows = [row for row in rows if row["condition"] in ("baseline", "combined")]
+    trial = [row for row in rows if (row["condition"], row["metric"]) == ("baseline", "rouge_l")][
+        :5
+    ]
+    graded = {"metric": "same_point", "signature": "same_point|grader:g/m|v:1"}
+    trials = [row | change for row in trial for change in (graded, {"condition": "placebo"})]
+    studies = []
+    for name, chosen in {"before": rows, "after": rows + trials}.items():
+        write_csv(tmp_path / f"{name}.csv", [list(rows[0]), *(row.values() for row in chosen)])
+        studies.append(report(tmp_path / f"{name}.csv", out=tmp_path / name).study)
+    before, after = studies
+    assert after["ranking"] == before["ranking"] and "same_point" in after["signatures"]
+    assert before["comparisons"] and all(t in after["comparisons"] for t in before["comparisons"])
+
+
 def test_every_other_model_is_tested_against_the_one_that_is_named(run, tmp_path):
     for model, words in {"a": 2, "b": 5, "c": 8}.items():
         run(model, "baseline", words)
@@ -130,7 +146,7 @@ def test_every_other_model_is_tested_against_the_one_that_is_named(run, tmp_path
     tests = [(c["model"][-1], c["against_model"][-1]) for c in written.study["comparisons"]]
     assert tests == [("a", "b"), ("c", "b")]
     table = first_table(written, "Five replies")
-    assert [table[name][2].rpartition(" ")[2] for name in ("1. c", "2. b", "3. a")] == [
+    assert [table[name][1].rpartition(" ")[2] for name in ("1. c", "2. b", "3. a")] == [
         "higher",
         "",
         "lower",

@@ -109,7 +109,7 @@ def test_a_failed_run_counts_until_its_retry_replaces_it_without_a_notice(tmp_pa
             "1. lab/m (incomplete)" in written.output and "lab/m under baseline." in written.output
         )
     finished = report(tmp_path / "logs", out=tmp_path / "out")
-    assert finished.study["scores"][0]["pairs"] == 12
+    assert finished.study["scores"][0]["pairs"] == 16
     assert not finished.notices and "ncomplete" not in finished.output
 
 

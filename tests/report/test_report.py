@@ -166,7 +166,7 @@ def test_epochs_refusals_repeats_and_failures(corpus, tmp_path):
     checks = study["completions"][0]
     assert (checks["five_replies"], checks["no_replies"]) == (0.75, 0.25)
     assert checks["unscored"] == pytest.approx(1 / 3)
-    assert "Some answers are missing, cut off or unscored: model." in study["cautions"]
+    assert "Answers missing, cut off or unscored: model." in study["cautions"]
 
 
 def test_rows_are_settings_and_the_latest_whole_repeat_counts(corpus, tmp_path):

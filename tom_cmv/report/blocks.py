@@ -9,7 +9,7 @@ from tom_cmv.statistics import Difference, Estimate, Interval
 
 ABSENT = "–"
 NOT_RUN = "not run"
-PUBLISHED = "The paper's models, as published on other posts and prompts"
+PUBLISHED = "The paper's models, published on other posts and prompts (scores not comparable)"
 
 
 class Table(NamedTuple):

@@ -117,7 +117,7 @@ def _data(chapter: Chapter) -> dict[str, Any]:
         "cautions": [caution.text for caution in chapter.cautions],
         "ranking": sorted(ranked, key=lambda score: score["rank"]),
         "scores": scores,
-        "comparisons": results.comparison_records(results.comparisons),
+        "comparisons": [*map(results.comparison_record, results.comparisons)],
     }
     for section in chapter.sections:
         for key, value in section.data.items():

@@ -5,24 +5,25 @@ from typing import NamedTuple
 
 from tom_cmv.prompts.conditions import WITHHOLDING
 from tom_cmv.report.blocks import ABSENT, NOT_RUN, Dot, Plot, Table, counts, in_points, with_margin
-from tom_cmv.results.figures import BASELINE
+from tom_cmv.results.figures import BASELINE, COMBINED
 from tom_cmv.results.reading_gain import ANSWERED, shows_reading
 from tom_cmv.results.study_results import StudyResults
 from tom_cmv.results.table import Cell
 from tom_cmv.statistics import MARGIN, Difference, Estimate
 
-COMBINED = "combined"
 NOTES = (
+    "baseline: the post alone. combined: the post and the poster's mental states.",
     "± is half the 95% confidence interval. Gains and leads are in points (0.01).",
     "higher, lower: significant after Holm's correction. no real difference: the whole interval is "
     f"within ±{MARGIN} points. unclear: neither.",
-    "combined: the prompt names the poster's sentiment, emotion and intent.",
 )
-READING_GAIN = "Reading gain: baseline minus the same run with the post withheld."
+READING_GAIN = "Reading gain: baseline minus the run without the post, where both answered."
 PAGE_NOTES = (
-    "A score is on that run's own items, and a difference is on those that both runs have. "
+    "Models are ranked on baseline. A score is on that run's own items, and a difference is on "
+    "those that both runs have.",
     "Intervals are not corrected for many tests, so one can leave out 0 and still be unclear.",
 )
+AXIS = "With 95% confidence intervals. Gains are in points. A line marks chance, or no gain."
 
 
 class Column(NamedTuple):
@@ -116,9 +117,9 @@ class Rows:
 
         def text_of(cell: Cell) -> str:
             gap = self.lead_gap(cell)
-            return "\n".join([column.text_of(cell), *([gap.verdict] if gap else [])])
+            return "\n".join([column.text_of(cell), *([gap.verdict] if gap and gap.items else [])])
 
-        heading = f"{column.heading}\nvs. {self.reference_name}"
+        heading = f"{column.heading},\nand vs. {self.reference_name}"
         return Column(heading, text_of, column.published) if self._has_rivals else column
 
     @property
@@ -140,12 +141,10 @@ class Rows:
     def commands(self, tasks: Mapping[str, str], controls: Sequence[str]) -> Iterator[str]:
         """Yields a note for each condition that some row lacks. `tasks` names what runs each."""
         needed = [*self.cells, *map(baseline_of, self.cells)]
-        if controls:
-            models = (m for m in self.study.models if not self.study.cells_of(m).keys() & controls)
-            needed += [Cell(model, controls[-1]) for model in models]
+        needed += [Cell(model, control) for model in self.study.models for control in controls]
         lacking = {cell.condition for cell in needed if not self.ran(cell)}
         for condition in (name for name in tasks if name in lacking):
-            yield f"Not run: `inspect eval {tasks[condition]} --model MODEL`"
+            yield f"Not run: `inspect eval {tasks[condition]}` (same options)"
 
     def table(
         self,
@@ -182,9 +181,9 @@ class Rows:
             condition = [cell.condition] if self.has_other_conditions else []
             return ", ".join([self._name(cell), *condition, *size])
 
-        return self._table("", [Column(corner, name), *columns], published)._replace(
-            note="\n".join(notes)
-        )
+        names = {model: f"{model}, {COMBINED}" for model in published if self.has_other_conditions}
+        table = self._table("", [Column(corner, name, names), *columns], published)
+        return table._replace(note="\n".join(notes))
 
     def _table(self, title: str, columns: Sequence[Column], published: Sequence[str]) -> Table:
         return Table(
@@ -193,7 +192,10 @@ class Rows:
             [[column.text_of(cell) for column in columns] for cell in self.cells],
             labels=1,
             published=[
-                [model, *(column.published.get(model, "") for column in columns[1:])]
+                [
+                    columns[0].published.get(model, model),
+                    *(column.published.get(model, "") for column in columns[1:]),
+                ]
                 for model in published
             ],
         )
@@ -210,8 +212,12 @@ class Rows:
         return f"{name} ({', '.join(marks)})" if marks else name
 
     def _count(self, cell: Cell) -> str:
-        means = (self.figures.means[one].values() for one in self._shown_runs(cell))
-        return counts(max((mean.items for mean in of_cell), default=0) for of_cell in means)
+        """Counts each run's items with the lead metric, or else with its fullest metric."""
+        scored, metrics = self.figures.scored, self.figures.metrics
+        return counts(
+            scored(one, self.figures.lead) or max(scored(one, metric) for metric in metrics)
+            for one in self._shown_runs(cell)
+        )
 
     def score_dots(self) -> Iterator[Dot]:
         """Only the ranked rows are plotted, since a small row's interval would flatten theirs."""

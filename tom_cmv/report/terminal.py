@@ -18,18 +18,16 @@ _CELL_WIDTHS = (18, 15)  # The first holds any verdict on one line, and the seco
 
 def print_first_screens(analyses: Sequence[Analysis]) -> None:
     """Prints the tables with their warnings, and then the notes, each of them once."""
-    warned, notes = set(), []
+    notes = []
     for analysis in analyses:
         first = analysis.first_screen()
         _say(title_of(analysis, analyses), "bold")
         _say(first.about)
         for line in _lines(first.narrow_table, console().width):
             console().print(printable(line), soft_wrap=True)
-        for caution in (caution for caution in cautions(analysis) if caution not in warned):
+        for caution in cautions(analysis):
             _say(caution.text, "yellow")
-            warned.add(caution)
-        for command in first.commands:
-            _say(command)
+        _say("\n".join(first.commands))
         console().print()
         notes += first.narrow_table.note.splitlines()
     _say("\n".join(dict.fromkeys(notes)), "dim")
@@ -67,7 +65,7 @@ def _layout(table: Table, width: int, cell_width: int) -> Iterator[str]:
     indent = min(max(cell_len(row[0]) for row in rows), room) + len(_GAP)
     for number, ((name, *_), of_row) in enumerate(zip(rows, cells, strict=True)):
         if number == 1 + len(table.rows):
-            yield f"{PUBLISHED}:"
+            yield from _wrapped(PUBLISHED, width)
         first, *rest = (
             (" " * indent + _GAP.join(map(str.rjust, parts, widths))).rstrip()
             for parts in zip_longest(*of_row, fillvalue="")

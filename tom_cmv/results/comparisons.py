@@ -1,5 +1,6 @@
 """Paired tests between conditions, between models and against chance, corrected in families."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from tom_cmv.prompts.conditions import (
     in_table_order,
     plain_name_of,
 )
-from tom_cmv.results.figures import BASELINE, Figures
+from tom_cmv.results.figures import BASELINE, RANKED_FROM, Figures
 from tom_cmv.results.table import Cell
 from tom_cmv.statistics import Difference, corrected
 
@@ -36,9 +37,21 @@ def corrected_within(
     return [c._replace(gap=gap) for c, gap in zip(comparisons, gaps, strict=True)]
 
 
-def own_family(comparison: Comparison) -> str:
-    """A model's own tests are a family, so that adding another model changes none of them."""
-    return comparison.cell.model
+def corrected_by_model(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """Corrects each model's own tests, so that adding another model changes none of them.
+
+    Those of small trials are a second family, so that they change nothing for the full runs.
+    """
+    largest: Counter[tuple[str, str]] = Counter()
+    for test in comparisons:
+        key = test.cell.model, test.metric
+        largest[key] = max(largest[key], test.gap.items)
+
+    def family_of(test: Comparison) -> tuple[str, bool]:
+        model = test.cell.model
+        return model, test.gap.items >= RANKED_FROM * largest[model, test.metric]
+
+    return corrected_within(comparisons, family_of)
 
 
 def family_between(figures: Figures, comparison: Comparison) -> tuple[str, ...]:
@@ -59,7 +72,7 @@ def against_chance(figures: Figures) -> list[Comparison]:
             bounds = low - chance, high - chance
             gap = figures.gap(metric, scores[metric] - chance, [cell], bounds)
             tests.append(Comparison(CHANCE, cell, Cell(CHANCE, cell.condition), metric, gap))
-    return corrected_within(tests, own_family)
+    return corrected_by_model(tests)
 
 
 def between_conditions(figures: Figures) -> list[Comparison]:
@@ -85,7 +98,7 @@ def _within_models(
         for against in figures.study.cells_of(cell.model).values()
         if cell != against and is_wanted(cell.condition, against.condition)
     ]
-    return corrected_within(_tested(figures, kind, pairs), own_family)
+    return corrected_by_model(_tested(figures, kind, pairs))
 
 
 def between_models(figures: Figures, against: str | None) -> list[Comparison]:

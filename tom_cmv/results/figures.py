@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from tom_cmv.results.table import Cell, Study, Values
 from tom_cmv.statistics import Difference, Estimate, Interval, codes_of
 
 RANKED_FROM = 0.9  # A row needs this share of the largest row's items to be ranked.
-BASELINE = "baseline"
+BASELINE, COMBINED = "baseline", "combined"
 
+Key = TypeVar("Key")
 Grid = Mapping[Any, dict[str, Estimate]]  # It has a mean for each row and metric.
 
 
@@ -84,12 +85,13 @@ class Figures:
     def lead(self) -> str:
         """The metric that the models are ranked by.
 
-        It is one that all the full baselines have, unless one of them has a graded or weighted
-        metric, which the others cannot stand in for.
+        It is one that all the full baselines have in full, unless one of them has a graded or
+        weighted metric, which the others cannot stand in for.
         """
         cells = [c for c in self.study.cells if c.condition == BASELINE] or self.study.cells
-        sizes = {cell: sum(run.answered_items for run in self.study.cells[cell]) for cell in cells}
-        have = [self.scores[cell].keys() for cell in _large_enough(sizes)]
+        sizes = {(cell, m): self.scored(cell, m) for cell in cells for m in self.scores[cell]}
+        full = _large_enough(sizes)
+        have = [{metric for one, metric in full if one == cell} for cell, _ in full]
         best = self.lead_among(set().union(*have))
         shared = [m for m in self.metrics if all(m in metrics for metrics in have)]
         is_graded = self.study.signatures[self.column_of(best)].grader
@@ -179,5 +181,6 @@ class Figures:
         return self.study.shared_weights(cells) if metric in self.scoring.weighted else None
 
 
-def _large_enough(sizes: Mapping[Cell, int]) -> list[Cell]:
-    return [cell for cell, size in sizes.items() if size >= RANKED_FROM * max(sizes.values())]
+def _large_enough(sizes: Mapping[Key, int]) -> list[Key]:
+    largest = max(sizes.values(), default=0)
+    return [key for key, size in sizes.items() if size >= RANKED_FROM * largest]

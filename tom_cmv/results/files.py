@@ -36,7 +36,7 @@ LogPath = Path | UPath
 class UnusableLogError(TomCmvError):
     def __init__(self, path: LogPath | str, reason: str, task_id: str = "") -> None:
         super().__init__(f"Passed over {path}: {reason}")
-        self.task_id = task_id
+        self.task_id = task_id  # It is set if a retry, which has the same one, replaces the log.
 
 
 def log_paths(typed: Sequence[str]) -> list[LogPath]:
@@ -170,9 +170,9 @@ def _checked_kind(log: EvalLog, sample: EvalSample | None, path: LogPath) -> Kin
     elif int(about.get("format_version", 1)) > LOG_FORMAT_VERSION:
         reason = "a newer tom-cmv wrote it. Upgrade tom-cmv."
     elif sample is None and log.status != "success":
-        reason = _unfinished(log)
+        raise UnusableLogError(path, _unfinished(log), log.eval.task_id)
     elif sample is None:
         reason = "it holds no samples. Run without --no-log-samples."
     else:
         return CHANGED_VIEW if "winner" in sample.metadata else FIVE_REPLIES
-    raise UnusableLogError(path, reason, log.eval.task_id)
+    raise UnusableLogError(path, reason)

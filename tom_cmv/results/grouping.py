@@ -122,13 +122,14 @@ def _runs_of_logs(
 
 
 def _usable(found: Sequence[Run | PassedOver], need_scores: bool, reporter: Reporter) -> list[Run]:
-    """Returns the runs that can be used, and names the others, unless they have been retried."""
+    """Returns the runs that can be used, and names the others. A finished retry replaces either."""
     checked = [_checked(one, need_scores) if isinstance(one, Run) else one for one in found]
     runs = [run for run in checked if isinstance(run, Run)]
     retried = {run.task_id for run in runs if run.task_id and not run.is_incomplete}
     for one in checked:
         if isinstance(one, PassedOver) and one.task_id not in retried:
             reporter.notice(one.message)
+    runs = [run for run in runs if not (run.is_incomplete and run.task_id in retried)]
     for run in runs if need_scores else []:
         for signature in run.not_shown:
             reporter.notice(f"{run.path} has one metric twice. Not shown: {signature}.")

@@ -7,11 +7,13 @@ from functools import cached_property
 import pandas as pd
 
 from tom_cmv.results import paper
+from tom_cmv.results.comparisons import Comparison
 from tom_cmv.results.figures import Figures
 from tom_cmv.results.files import log_paths
 from tom_cmv.results.grouping import read_studies
 from tom_cmv.results.study_results import Record, StudyResults
-from tom_cmv.results.table import Study
+from tom_cmv.results.table import Cell, Study
+from tom_cmv.statistics import Difference
 from tom_cmv.support.memory import cycle_collection
 from tom_cmv.support.progress import logger
 
@@ -36,19 +38,15 @@ class Results:
     @cached_property
     def comparisons(self) -> pd.DataFrame:
         """A row for each paired test, as in comparisons.csv."""
-        rows = comparison_rows(self._studies)
-        return pd.DataFrame(rows, columns=None if rows else _COLUMNS_OF_NO_TESTS)
+        rows, blank = comparison_rows(self._studies), Cell("", "")
+        # With no tests, the frame still has its columns.
+        no_test = self._studies[0].comparison_row(Comparison("", blank, blank, "", Difference(0)))
+        return pd.DataFrame(rows, columns=None if rows else ["study", *no_test])
 
     @cached_property
     def paper(self) -> pd.DataFrame:
         """The paper's Tables 4 and 6 as `mean`, and its Table 7 as `points`."""
         return pd.DataFrame(paper.records())
-
-
-_COLUMNS_OF_NO_TESTS = [
-    *("study", "kind", "model", "condition", "against_model", "against_condition", "metric"),
-    *("posts", "points", "t_ci_low", "t_ci_high", "p", "p_family", "verdict"),
-]
 
 
 class _Logging:
@@ -80,7 +78,9 @@ def mean_rows(studies: Sequence[StudyResults]) -> list[Record]:
 
 def comparison_rows(studies: Sequence[StudyResults]) -> list[Record]:
     return [
-        {"study": n, **row} for n, one in enumerate(studies, 1) for row in one.comparison_rows()
+        {"study": n, **one.comparison_row(test)}
+        for n, one in enumerate(studies, 1)
+        for test in one.comparisons
     ]
 
 

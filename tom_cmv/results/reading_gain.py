@@ -5,7 +5,12 @@ from itertools import combinations
 from typing import NamedTuple
 
 from tom_cmv.prompts.conditions import WITHHOLDING
-from tom_cmv.results.comparisons import Comparison, corrected_within, family_between, own_family
+from tom_cmv.results.comparisons import (
+    Comparison,
+    corrected_by_model,
+    corrected_within,
+    family_between,
+)
 from tom_cmv.results.figures import BASELINE, Figures
 from tom_cmv.results.table import Cell, Values
 
@@ -67,7 +72,7 @@ def reading_gains(figures: Figures, arms: Sequence[Arms]) -> list[Comparison]:
         gap = figures.difference(arm.metric, arm.with_post, arm.without, arm.cells)
         answered.append(Comparison(ANSWERED, *compared, gap))
     comparisons = []
-    tests = (corrected_within(of_kind, own_family) for of_kind in (whole, answered))
+    tests = corrected_by_model(whole), corrected_by_model(answered)
     for gain, kept in zip(*tests, strict=True):
         are_higher = gain.gap.direction == kept.gap.direction == 1
         details = {

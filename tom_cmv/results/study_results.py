@@ -1,6 +1,6 @@
 """All the means and tests of one study, and their rows in results.csv and comparisons.csv."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -71,19 +71,16 @@ class StudyResults:
             record["rank"] = ranks.get(Cell(record["model"], record["condition"]))
         return records
 
-    def comparison_records(self, tests: Sequence[Comparison]) -> list[Record]:
-        return [
-            {
-                "kind": test.kind,
-                **test.cell._asdict(),
-                "against_model": test.against.model,
-                "against_condition": test.against.condition,
-                "metric": test.metric,
-                **self.figures.record(test.gap),
-                **test.details,
-            }
-            for test in tests
-        ]
+    def comparison_record(self, test: Comparison) -> Record:
+        return {
+            "kind": test.kind,
+            **test.cell._asdict(),
+            "against_model": test.against.model,
+            "against_condition": test.against.condition,
+            "metric": test.metric,
+            **self.figures.record(test.gap),
+            **test.details,
+        }
 
     def mean_rows(self) -> Iterator[Record]:
         """Yields the rows of results.csv."""
@@ -107,16 +104,15 @@ class StudyResults:
                 }
             )
 
-    def comparison_rows(self) -> Iterator[Record]:
-        """Yields the rows of comparisons.csv."""
-        for record in self.comparison_records(self.comparisons):
-            row: Record = {}
-            for key, value in record.items():
-                if key == "t_ci":
-                    row["t_ci_low"], row["t_ci_high"] = value or (None, None)
-                else:
-                    row[key] = value
-            yield self._with_full_names(row)
+    def comparison_row(self, test: Comparison) -> Record:
+        """Returns the test's row of comparisons.csv."""
+        row: Record = {}
+        for key, value in self.comparison_record(test).items():
+            if key == "t_ci":
+                row["t_ci_low"], row["t_ci_high"] = value or (None, None)
+            else:
+                row[key] = value
+        return self._with_full_names(row)
 
     def _with_full_names(self, record: Record) -> Record:
         return dict(self.study.with_full_names(record))

@@ -14,7 +14,7 @@ from tests.support import REPLIES, refused, run, succeed
 from tom_cmv.support.errors import TomCmvError
 
 
-def test_an_unreadable_verdict_is_left_out_and_counted(monkeypatch, caplog):
+def test_an_unreadable_verdict_is_left_out_and_counted(monkeypatch):
     answers = [
         "It holds.\n\n**Verdict:** Yes.",
         "<think>VERDICT: yes</think>It does not, so VERDICT: no",
@@ -26,7 +26,7 @@ def test_an_unreadable_verdict_is_left_out_and_counted(monkeypatch, caplog):
     assert score.metadata["verdicts"] == [True, False, True, None, None]
     assert results(log)[JUDGE]["mean"] == pytest.approx(2 / 3)
     assert results(log)["replies"]["unreadable_verdicts"] == 2
-    assert "verdicts cannot be read" in caplog.text
+    assert "verdicts cannot be read" in succeed("score", log.location)
 
 
 def test_a_verdict_inside_a_reply_is_not_the_judges(monkeypatch):

@@ -43,7 +43,7 @@ def accuracy(analysis: Analysis) -> Section:
     )
     data = {
         "baselines": analysis.records(results.rules),
-        "against_chance": results.comparison_records(tests),
+        "against_chance": [*map(results.comparison_record, tests)],
         "smallest_difference": _smallest_lead(analysis),
     }
     return Section("Accuracy of every condition", [table, plot], data)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from tom_cmv.report.first_screen import (
-    COMBINED,
+    AXIS,
     NOTES,
     READING_GAIN,
     Column,
@@ -12,7 +12,7 @@ from tom_cmv.report.first_screen import (
     baseline_of,
 )
 from tom_cmv.results.comparisons import CHANCE
-from tom_cmv.results.figures import BASELINE
+from tom_cmv.results.figures import BASELINE, COMBINED
 from tom_cmv.results.study_results import StudyResults
 from tom_cmv.results.table import Cell
 
@@ -23,8 +23,6 @@ _TASKS = {
     "title_only": "tom_cmv/changed_view -T condition=title_only",
     "no_post": "tom_cmv/no_post",
 }
-_ANSWERED = "The reading gain counts only the pairs that were answered both times."
-_AXIS = "With 95% confidence intervals. Gains are in points. A line marks chance, or no gain."
 
 
 def first_screen(results: StudyResults, against: str | None) -> FirstScreen:
@@ -59,10 +57,11 @@ def first_screen(results: StudyResults, against: str | None) -> FirstScreen:
         dots += rows.gap_dots(f"Reading gain over {control}", reading_gain)
     dots += rows.gap_dots(gain.replace("\n", " "), partial(rows.gain, metric=lead))
     title = f"The models by {lead}"
+    notes = [*NOTES, READING_GAIN]
     return FirstScreen(
         _ABOUT,
-        rows.table(title, columns, [*NOTES, READING_GAIN, _ANSWERED]),
-        rows.narrow_table(lead, narrow, [*NOTES, READING_GAIN]),
-        rows.plot(title, dots, results.figures.chance_on(lead), _AXIS),
+        rows.table(title, columns, notes),
+        rows.narrow_table(lead, narrow, notes),
+        rows.plot(title, dots, results.figures.chance_on(lead), AXIS),
         list(rows.commands(_TASKS, controls)),
     )

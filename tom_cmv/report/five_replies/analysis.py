@@ -34,6 +34,9 @@ from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import listed
 
 POSTS_ENCODED = 100
+EMPTY_AT_MOST = 0.01  # A change of this share moves a score by less than a point.
+_EMPTY = "Empty answers score 0, so a gain may come from fewer of them"
+_RECITING = "Repeats the human replies word for word, so has probably seen them"
 
 
 class ReplyAnalysis(Analysis):
@@ -53,10 +56,11 @@ class ReplyAnalysis(Analysis):
     def lacks_answers(self, checks: Checks) -> bool:
         return bool(checks["five_replies"] < FIVE_REPLIES_AT_LEAST)
 
-    def cautions(self) -> list[Caution]:
-        reciting = (record["model"] for record in checks.recited(self.study) if record["is_common"])
-        return naming(
-            "Repeats the human replies word for word, so has probably seen them", reciting
+    def cautions(self) -> Iterator[Caution]:
+        of_cells = self.results.checks.values()
+        yield from naming(_EMPTY, (c["model"] for c in of_cells if c["no_replies"] > EMPTY_AT_MOST))
+        yield from naming(
+            _RECITING, (r["model"] for r in checks.recited(self.study) if r["is_common"])
         )
 
     def _scores(self) -> Section:

@@ -4,7 +4,7 @@ from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import ABSENT, Section, Table
 from tom_cmv.report.five_replies.paper import gains_table
 from tom_cmv.results import paper
-from tom_cmv.results.figures import BASELINE
+from tom_cmv.results.figures import BASELINE, COMBINED
 from tom_cmv.results.table import Cell
 from tom_cmv.statistics import Difference
 
@@ -21,7 +21,7 @@ _RULE = (
 def add_to(section: Section, analysis: Analysis) -> None:
     rows = []
     for model in analysis.study.models:
-        cell = Cell(model, "combined")
+        cell = Cell(model, COMBINED)
         gains = _tested_gains(analysis, cell)
         higher, lower = ([m for m, gap in gains.items() if gap.direction == way] for way in (1, -1))
         best = [metric for metric in gains if _is_best_of_five(analysis, cell, metric)]

@@ -1,21 +1,13 @@
 """The first screen of five replies: the user's models, and then the paper's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from tom_cmv.five_replies.catalogue import GRADED
 from tom_cmv.report.blocks import ABSENT, NOT_RUN, Dot, share
-from tom_cmv.report.first_screen import (
-    COMBINED,
-    NOTES,
-    READING_GAIN,
-    Column,
-    FirstScreen,
-    Rows,
-    baseline_of,
-)
+from tom_cmv.report.first_screen import NOTES, READING_GAIN, Column, FirstScreen, Rows, baseline_of
 from tom_cmv.results import paper
-from tom_cmv.results.figures import BASELINE
+from tom_cmv.results.figures import BASELINE, COMBINED, Figures
 from tom_cmv.results.reading_gain import shows_reading
 from tom_cmv.results.study_results import StudyResults
 from tom_cmv.results.table import Cell
@@ -26,10 +18,11 @@ _PAPER = (
     "Compare only the direction of the gains with the paper's. Its ROUGE-L and MoverScore are on "
     "another scale."
 )
-_EMPTY = "An empty answer scores 0, so fewer of them can make a whole gain."
 _LIKENESS = "The paper's metrics measure likeness to the human replies, and not quality."
 _GRADED = "A graded metric is a model's opinion. Check your grader with `tom-cmv validate`."
-_NO_SAME_POINT = "Not run: `tom-cmv score LOGS --grader MODEL`, which adds same_point."
+_NO_SAME_POINT = (
+    "Not run: `tom-cmv score LOGS --grader MODEL`, which adds the judged score same_point."
+)
 _AXIS = "With 95% confidence intervals. Gains over baseline are in points."
 
 
@@ -43,10 +36,9 @@ def first_screen(results: StudyResults, against: str | None) -> FirstScreen:
     reading = [rows.reading_column(control)._replace(heading=heading) for control in controls]
 
     title = "Scores, and their gains over baseline"
-    columns = [_metric_column(rows, lead), *rows.lead_column(), *reading]
+    columns = [*rows.lead_column(), _metric_column(rows, lead), *reading]
     columns += [*(_metric_column(rows, metric) for metric in others), empty]
-    # The terminal has room for one metric's gain, and that is one which the paper has too.
-    main = figures.lead_among(in_paper or [lead])
+    main = _terminal_metric(figures, in_paper)
     narrow = [*_narrow_columns(rows, main), *reading, empty._replace(heading="Empty\nanswers")]
 
     dots = list(rows.score_dots())
@@ -63,6 +55,14 @@ def first_screen(results: StudyResults, against: str | None) -> FirstScreen:
         rows.plot(title, dots, None, _AXIS),
         list(rows.commands(_TASKS, controls)),
     )
+
+
+def _terminal_metric(figures: Figures, in_paper: Sequence[str]) -> str:
+    """Returns the metric whose gain the terminal shows. If it can be, the paper has it too."""
+    if figures.lead in in_paper or not in_paper:
+        return figures.lead
+    in_all = [m for m in in_paper if all(m in scores for scores in figures.scores.values())]
+    return figures.lead_among(in_all or in_paper)
 
 
 def _metric_column(rows: Rows, metric: str) -> Column:
@@ -134,7 +134,6 @@ def _published_dots(metric: str) -> Iterator[Dot]:
 
 def _page_notes(results: StudyResults) -> Iterator[str]:
     names = {results.figures.name_of(metric) for metric in results.figures.metrics}
-    yield _EMPTY
     if names & set(paper.METRICS):
         yield _LIKENESS
     if names & GRADED.keys():

@@ -17,7 +17,7 @@ from tom_cmv.report.five_replies.stand_ins import (
     stand_ins,
 )
 from tom_cmv.report.five_replies.texts import reply_lengths
-from tom_cmv.results.comparisons import Comparison, corrected_within, own_family
+from tom_cmv.results.comparisons import Comparison, corrected_by_model
 from tom_cmv.results.sharing import shown_signature, without_places
 from tom_cmv.results.table import Cell, Values, details_of
 from tom_cmv.support.errors import TomCmvError
@@ -78,7 +78,7 @@ def reference_rows(analysis: Analysis, keys: Sequence[str], reporter: Reporter) 
             title, labels, lambda c: [*c.cell, c.against.condition], tests
         )
         section.blocks.append(table)
-        section.data["against_reference_rows"] = analysis.results.comparison_records(tests)
+        section.data["against_reference_rows"] = [*map(analysis.results.comparison_record, tests)]
     return section
 
 
@@ -120,4 +120,4 @@ def _against_reference_rows(
         for metric, values in by_metric.items()
         if metric in models[cell]
     ]
-    return corrected_within(tests, own_family)
+    return corrected_by_model(tests)

@@ -39,7 +39,7 @@ function whyEmpty(answer) {
 
 function matchedReply(item, number) {
   const [[, humans]] = item.texts;
-  return element("div", { className: "match", tabIndex: 0 }, element("b", {}, `Human ${number}`), markdown(humans[number - 1]));
+  return element("div", { className: "match", tabIndex: 0 }, note(`Human reply ${number}`), markdown(humans[number - 1]));
 }
 
 function replyList(item, answer, name, metric) {

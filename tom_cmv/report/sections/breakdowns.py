@@ -12,10 +12,12 @@ import numpy as np
 from tom_cmv.calls.settings import settings_text
 from tom_cmv.corpus.window import iso
 from tom_cmv.prompts.kind import Item
+from tom_cmv.prompts.metadata import step_number
 from tom_cmv.prompts.state_table import read_state_table
 from tom_cmv.report.analysis import Analysis, GroupOf
 from tom_cmv.report.blocks import ABSENT, Dot, Plot, Section, Table, in_points, p_value, with_margin
-from tom_cmv.results.figures import BASELINE
+from tom_cmv.report.first_screen import AXIS
+from tom_cmv.results.figures import BASELINE, COMBINED
 from tom_cmv.results.table import Cell, Values
 from tom_cmv.statistics import ALPHA, GROUP_AT_LEAST, Estimate, equal_means_p, holm
 from tom_cmv.support.errors import TomCmvError
@@ -30,7 +32,6 @@ _NOTE = (
     "last row of a model is Welch's test of whether its other groups differ. * marks what is "
     "significant after Holm's correction over that row."
 )
-_AXIS = "With 95% confidence intervals. Gains are in points. A line marks chance, or no gain."
 
 
 def _length(post: Item) -> str | None:
@@ -97,7 +98,7 @@ def _figures(analysis: Analysis) -> dict[str, dict[str, _Figure]]:
     for arms in (arms for arms in analysis.results.arms if arms.metric == lead):
         name = f"Reading gain over {arms.control.condition}"
         figures[arms.control.model][name] = _Figure(arms.gains, arms.cells)
-    for cell in (cell for cell in scores if cell.condition == "combined"):
+    for cell in (cell for cell in scores if cell.condition == COMBINED):
         if (baseline := Cell(cell.model, BASELINE)) in scores:
             gains = scores[cell] - scores[baseline]
             figures[cell.model]["Gain of combined"] = _Figure(gains, [cell, baseline])
@@ -158,7 +159,7 @@ def by_group(analysis: Analysis) -> Section:
     if left_out := total - sum(int(np.isfinite(group).sum()) for group in groups.values()):
         section.blocks.append(
             f"{left_out:,} of the {total:,} {analysis.units.lower()} have no {by}, and are in no "
-            "group. A file of scores has no length or sentiment."
+            "group."
         )
     figures, rows, dots = _figures(analysis) if groups else {}, [], []
     lines = _lines(analysis, figures)
@@ -180,7 +181,7 @@ def by_group(analysis: Analysis) -> Section:
         rows.append([model, "Do they differ?", "", *tests.values()])
     if rows:
         title, header = f"Scores and gains by {by}", ["Model", by, analysis.units, *lines]
-        plot = Plot("groups", title, dots, list(lines), _AXIS, lines)
+        plot = Plot("groups", title, dots, list(lines), AXIS, lines)
         section.blocks += [plot, Table(title, header, rows, _NOTE)]
     return section
 
@@ -212,7 +213,7 @@ def curves(analysis: Analysis) -> Section:
     if dots:
         columns = list(dict.fromkeys(dot.column for dot in dots))
         description, lines = "Scores and gains by step", _lines(analysis, figures)
-        plot = Plot("steps", description, dots, columns, f"Step. {_AXIS}", lines, is_curve=True)
+        plot = Plot("steps", description, dots, columns, f"Step. {AXIS}", lines, is_curve=True)
         section.blocks = [plot]
     return section
 
@@ -222,10 +223,10 @@ def _series(analysis: Analysis) -> dict[str, dict[float, str]]:
     series: defaultdict[str, dict[float, str]] = defaultdict(dict)
     for cell in analysis.study.plainest_cells:
         run = analysis.study.cells[cell][0]
-        if "step" in run.settings:
+        if (step := step_number(run.settings.get("step"))) is not None:
             others = {key: value for key, value in run.settings.items() if key != "step"}
             if not analysis.study.template_hash:
                 others["template"] = f"{run.template_file} #{run.template_hash[:8]}".strip()
             name = f"{others.pop('label', run.model)} ({settings_text(others)})"
-            series[name][run.settings["step"]] = cell.model
+            series[name][step] = cell.model
     return series

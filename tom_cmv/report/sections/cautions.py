@@ -15,12 +15,8 @@ _INVENTED = (
     "These threads are invented and model-written, to try the tool. Their scores say nothing about "
     "a model, so the paper's figures are left out."
 )
-_OLD = (
-    f"Some threads are undated or from before {MOST_MODELS_KNOW_UP_TO.year}, so a model may have "
-    "seen them. Build newer ones with `tom-cmv build --after DATE`."
-)
+_OLD = "Old or undated threads: a model may have seen them. `tom-cmv build` gets newer."
 _INCOMPLETE = "Incomplete runs, which `inspect eval-retry LOG` finishes"
-_UNRANKED = f"Unranked, for a baseline of under {RANKED_FROM:.0%} of the largest, or none"
 _SERVERS = "Answered by several servers, whose models may differ. Give each its own label"
 
 
@@ -36,9 +32,10 @@ def cautions(analysis: Analysis) -> Iterator[Caution]:
     stopped = (cell for cell, of_cell in checks.items() if of_cell["incomplete"])
     yield from naming(_INCOMPLETE, (f"{cell.model} under {cell.condition}" for cell in stopped))
     ranked = {cell.model for cell in analysis.ranks(BASELINE, analysis.lead)}
-    yield from naming(_UNRANKED, (model for model in study.models if model not in ranked))
+    unranked = f"Unranked, with a baseline {analysis.lead} on under {RANKED_FROM:.0%} as many items"
+    yield from naming(unranked, (model for model in study.models if model not in ranked))
     yield from naming(
-        "Some answers are missing, cut off or unscored",
+        "Answers missing, cut off or unscored",
         (
             cell.model
             for cell, of_cell in checks.items()

@@ -57,9 +57,13 @@ def methods(analysis: Analysis, contents: str, question: str, rest: Iterable[str
 
 def _sizes(analysis: Analysis) -> Iterator[str]:
     study, unit = analysis.study, analysis.kind.unit
-    sizes = [answers.item.nunique() for answers in study.answers.values()]
+    sizes = [rows.item[rows.no_answer == ""].nunique() for rows in study.answers.values()]
     if min(sizes) < len(study.items):
         yield f"Each run covered {counts(sizes)} of these {unit}s."
+    if stopped := [
+        cell for cell, checks in analysis.results.checks.items() if checks["incomplete"]
+    ]:
+        yield f"These runs did not finish: {listed(' under '.join(cell) for cell in stopped)}."
 
 
 def _data(study: Study, contents: str) -> Iterator[str]:
