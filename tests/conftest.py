@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support import REPLIES, loopback
+from tom_cmv.support.progress import notify_once
 
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"  # The workers fill the cores, which torch shares badly.
@@ -30,6 +31,11 @@ def separate_home(tmp_path, monkeypatch):
     """Keeps tests away from the user's default corpus and logs."""
     monkeypatch.setenv("TOM_CMV_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("INSPECT_LOG_DIR", str(tmp_path / "logs"))
+
+
+@pytest.fixture(autouse=True)
+def no_notice_given_yet():
+    notify_once.cache_clear()
 
 
 @pytest.fixture(scope="session")

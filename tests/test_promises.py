@@ -147,6 +147,20 @@ def test_stored_logs_and_scores_with_a_control(tmp_path, name, rule_rows):
     assert gain["points"] == 0 and gain["against_condition"] == "no_post"
 
 
+@pytest.mark.parametrize("name", ["logs", "scores.csv"])
+def test_stored_runs_with_weights_and_epochs_give_their_stored_figures(tmp_path, name):
+    stored = shutil.copytree(ROOT / "tests" / "stored" / "results-3", tmp_path / "stored")
+    earlier = json.loads((stored / "results.json").read_bytes())["studies"]
+    for old, new in zip(earlier, report(stored / name, out=stored).studies, strict=True):
+        for table, figure in (("scores", "mean"), ("comparisons", "points")):
+            assert [r[figure] for r in new[table]] == pytest.approx([r[figure] for r in old[table]])
+
+
+def test_a_stored_rating_plan_with_weights(tmp_path):
+    study = report("--ratings", ROOT / "tests" / "stored" / "ratings-3", out=tmp_path / "o").study
+    assert only(study["scores"], model="people", metric="balanced_accuracy")["mean"] == 1
+
+
 def test_a_stored_log_with_a_retired_metric_is_shown_and_scored_further(tmp_path):
     log = shutil.copy(ROOT / "tests" / "stored" / "results-1" / "beyond_post.eval", tmp_path)
     assert "scored rouge_lsum" in succeed("score", log, "--metrics", "rouge_lsum")

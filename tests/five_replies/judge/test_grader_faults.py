@@ -25,14 +25,8 @@ from tests.reports import report
 from tests.runs import results
 from tests.support import chat_completion, refused, succeed, write_lines
 from tom_cmv.prompts.json_answers import json_values
-from tom_cmv.support.progress import notify_once
 
 SCORING = ("--metrics", "same_point", "--grader")
-
-
-@pytest.fixture(autouse=True)
-def fresh_notices():
-    notify_once.cache_clear()
 
 
 def failing_on_p001(error):

@@ -15,7 +15,7 @@ _INVENTED = (
     "These threads are invented and model-written, to try the tool. Their scores say nothing about "
     "a model, so the paper's figures are left out."
 )
-_OLD = "Old or undated threads: a model may have seen them. `tom-cmv build` gets newer."
+_OLD = "Some threads are old or undated, so a model may have seen them."
 _INCOMPLETE = "Incomplete runs, which `inspect eval-retry LOG` finishes"
 _SERVERS = "Answered by several servers, whose models may differ. Give each its own label"
 
