@@ -20,9 +20,7 @@ _PAPER = (
 )
 _LIKENESS = "The paper's metrics measure likeness to the human replies, and not quality."
 _GRADED = "A graded metric is a model's opinion. Check your grader with `tom-cmv validate`."
-_NO_SAME_POINT = (
-    "Not run: `tom-cmv score LOGS --grader MODEL`, which adds the judged score same_point."
-)
+_NO_SAME_POINT = "Not run: `tom-cmv score LOGS --grader MODEL`, which adds a judged score."
 _AXIS = "With 95% confidence intervals. Gains over baseline are in points."
 
 
@@ -48,12 +46,14 @@ def first_screen(results: StudyResults, against: str | None) -> FirstScreen:
     notes = list(NOTES)
     notes += [READING_GAIN] if controls else []
     notes += [_PAPER] if published else []
+    commands = list(rows.commands(_TASKS, controls))
+    commands += [] if any(shows_reading(figures, m) for m in metrics) else [_NO_SAME_POINT]
     return FirstScreen(
         _ABOUT,
         rows.table(title, columns, [*notes, *_page_notes(results)], published),
         rows.narrow_table(main, narrow, notes, published),
         rows.plot(title, dots, None, _AXIS),
-        list(rows.commands(_TASKS, controls)),
+        commands,
     )
 
 
@@ -138,5 +138,3 @@ def _page_notes(results: StudyResults) -> Iterator[str]:
         yield _LIKENESS
     if names & GRADED.keys():
         yield _GRADED
-    if "same_point" not in names:
-        yield _NO_SAME_POINT

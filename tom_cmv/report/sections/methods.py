@@ -103,7 +103,7 @@ def _dates(study: Study) -> str:
     """Of the posts that were used, which may be only some of the corpus's."""
     times = {item["post_id"]: item["created_utc"] for item in study.items.values()}
     days = sorted(iso(time)[:10] for time in times.values() if time is not None)
-    dates = f"They date from {days[0]} to {days[-1]}" if days else "They have no dates"
+    dates = f"The posts date from {days[0]} to {days[-1]}" if days else "The posts have no dates"
     if days and len(days) < len(times):
         dates += f", but for {len(times) - len(days):,} that have no date"
     return f"{dates}; a model trained after they were written may have seen the replies."
