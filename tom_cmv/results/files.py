@@ -27,7 +27,7 @@ from tom_cmv.results.migrations import migrate
 from tom_cmv.results.scorer_list import sign_as_sent, signatures_as_sent
 from tom_cmv.support.errors import TomCmvError, failing_as, first_line
 
-IN_PARTS_FROM_BYTES = 15_000_000  # Reading a log in parts is slower, and takes less memory.
+IN_PARTS_FROM_BYTES = 25_000_000  # Reading a log in parts is slower, and takes less memory.
 SAMPLES_AT_ONCE = 1000
 
 LogPath = Path | UPath
