@@ -85,7 +85,7 @@ class AnsweredSample:
         post = PostText(self.metadata.get("title", ""), self.metadata.get("body", ""))
         return Discussion(self.replies, self.references, post)
 
-    def unscored(self, signature: Signature) -> Score:
+    def stopped_score(self, signature: Signature) -> Score:
         """Returns the score of an answer that was stopped."""
         return unanswered_score(self.no_answer or "", signature, providers_words(self.output))
 

@@ -63,7 +63,7 @@ def _encoder_scorer(name: str, options: Mapping[str, Any]) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         sample = AnsweredSample.in_run(state, target)
         if sample.no_answer:
-            return sample.unscored(metric.signature)
+            return sample.stopped_score(metric.signature)
         try:
             with _in_time():
                 result = await score_in_turn(metric, sample.discussion.case, len(sample.scores))
@@ -86,7 +86,7 @@ def _graded_scorer(name: str) -> Scorer:
             notify_once(f"{grader.model} judges its own replies, and may favour them.")
         sample = AnsweredSample.in_run(state, target)
         if sample.no_answer:
-            return sample.unscored(grader.signature)
+            return sample.stopped_score(grader.signature)
         try:
             with _in_time():
                 return await grader.score(sample.discussion)

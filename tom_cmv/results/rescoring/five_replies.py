@@ -88,7 +88,7 @@ def _step(log: EvalLog, scoring: _Scoring) -> Step | None:
         samples = [AnsweredSample.in_log(sample) for sample in due]
         scores = iter(scoring.score([s for s in samples if not s.no_answer], reporter, stage))
         for sample, read in zip(due, samples, strict=True):
-            score = read.unscored(signature) if read.no_answer else next(scores)
+            score = read.stopped_score(signature) if read.no_answer else next(scores)
             set_score(sample, key, score)
         list_scorer(log.eval, signature.metric, scoring.options, key=key)
         if signature.metric in METRICS:
