@@ -61,8 +61,10 @@ class ProgressDisplay:
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._stages:
-            self._bars.live.stop()
+        if self._bars.live.transient:
+            self._bars.live.stop()  # Stopping the bars would leave an empty line in a log file.
+        else:
+            self._bars.stop()
 
     def progress(self, stage: str, done: int, total: int | None) -> None:
         if stage not in self._stages:
