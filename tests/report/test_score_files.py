@@ -42,7 +42,7 @@ def rows():
         (POST, {"epochs": "1 2"}, "for each epoch"),
         (POST, {"created_utc": "1e30"}, "its created_utc"),
         (POST, {"metric": "bleurt"}, "its metric"),
-        (POST, {"kind": ""}, "its kind is empty"),
+        (POST, {"kind": "", "format_version": "Total"}, "its kind is empty"),
         (POST, {"created": "Monday"}, "Monday"),
         (POST, {"settings": '{"a":' * 600 + "1" + "}" * 600}, "nests too deep"),
         (POST, {"definition": '{"states_written_by": [5]}'}, "written by no model"),

@@ -56,7 +56,7 @@ def migrated_rows(cells: Mapping[str, str]) -> list[Mapping[str, str]]:
 
     Formats 1 and 2 had one row for all of an item's epochs, with the mean of their scores.
     """
-    if cells.get("formatversion") not in ("1", "2"):
+    if cells.get("formatversion") not in ("1", "2") and "epochs" not in cells:
         return [cells]
     added = dict.fromkeys(map(plain_name, [*FACTS, "template_file", "incomplete"]), "")
     if not cells.keys() >= _BY_EPOCH.keys():
