@@ -83,7 +83,7 @@ def replies_outlook(
     missing = dict.fromkeys(_with_size(w.checkpoint) for w in workloads if not w.checkpoint.is_here)
     downloads = f"{listed(missing or ['nothing'])} for the run, apart from your model."
     if not ROBERTA.is_here:
-        downloads += f" A report without --quick needs {_with_size(ROBERTA)}."
+        downloads += f" A report with --emotions needs {_with_size(ROBERTA)}."
     return Outlook(450, [*_can_show(len(posts), conditions, metrics)], calls, f"{time}.", downloads)
 
 
