@@ -38,8 +38,7 @@ def was_cut_off(output: ModelOutput, metadata: Mapping[str, Any], events: Sequen
 def why_no_answer(output: ModelOutput, events: Sequence[Event]) -> str | None:
     """What kept the model from answering, if anything did. A refusal of its own is an answer."""
     if not output.choices:
-        limits = [event.type for event in events if isinstance(event, SampleLimitEvent)]
-        return f"{limits[-1]}_limit" if limits else "empty_response"
+        return limit_reached(events) or "empty_response"
     if cause := (output.metadata or {}).get(_STOPPED_BY):
         return str(cause)
     if output.stop_reason == "content_filter":
@@ -53,6 +52,12 @@ def why_no_answer(output: ModelOutput, events: Sequence[Event]) -> str | None:
     if is_hosted and output.stop_reason == "unknown" and not output.completion.strip():
         return "empty_response"
     return None
+
+
+def limit_reached(events: Sequence[Event]) -> str | None:
+    """Returns the limit that ended a sample, as in "token_limit", if one did."""
+    limits = [event.type for event in events if isinstance(event, SampleLimitEvent)]
+    return f"{limits[-1]}_limit" if limits else None
 
 
 def providers_words(output: ModelOutput) -> str:

@@ -6,12 +6,18 @@ from itertools import pairwise
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from inspect_ai.event import Event, ModelEvent, SampleLimitEvent
+from inspect_ai.event import Event, ModelEvent
 from inspect_ai.log import EvalSample
 from inspect_ai.model import ChatMessage, ModelOutput
 from inspect_ai.solver import TaskState
 
-from tom_cmv.calls.outcome import providers_words, tokens_of, was_cut_off, why_no_answer
+from tom_cmv.calls.outcome import (
+    limit_reached,
+    providers_words,
+    tokens_of,
+    was_cut_off,
+    why_no_answer,
+)
 from tom_cmv.pair_choice.letters import letter_in
 from tom_cmv.prompts.kind import Item
 from tom_cmv.prompts.shuffle import seeded_order
@@ -109,5 +115,4 @@ def why_unanswered(answers: Sequence[OrderAnswer], events: Sequence[Event]) -> s
         return cause
     if len(answers) == 2:
         return None
-    limits = [event.type for event in events if isinstance(event, SampleLimitEvent)]
-    return f"{limits[-1]}_limit" if limits else "missing_order"
+    return limit_reached(events) or "missing_order"

@@ -102,13 +102,11 @@ def digest_of_definition(definition: Mapping[str, Any]) -> str:
 CONDITIONS = {
     condition.name: condition
     for condition in (
-        Condition(
-            "baseline", lambda post: "", "says nothing of the poster's mind", needs_states=False
-        ),
+        Condition("baseline", lambda post: "", needs_states=False),
         Condition("sentiment", _told(_sentiment), "names the poster's sentiment"),
         Condition("emotion", _told(_emotion), "names the poster's emotion"),
         Condition("intent", _told(_intent), "names the poster's intent"),
-        Condition("combined", _combined, "names the poster's sentiment, emotion and intent"),
+        Condition("combined", _combined),
         Condition(
             "placebo",
             _placebo,
@@ -160,7 +158,8 @@ OUR_NAMES = [*CONDITIONS, *FROM_STATES_FILE]
 CONTROLS = [name for name, condition in CONDITIONS.items() if condition.is_control]
 WITHHOLDING = [name for name, condition in CONDITIONS.items() if condition.replaces]
 PAPER_CONDITIONS = [name for name in CONDITIONS if name not in CONTROLS]
-MEANINGS = {name: condition.meaning for name, condition in CONDITIONS.items()} | {
+# A report's first screen explains baseline and combined.
+MEANINGS = {name: c.meaning for name, c in CONDITIONS.items() if c.meaning} | {
     "described": "holds a model's account of what the poster believes, wants and feels",
     "summary": "holds a plain summary of the post",
 }

@@ -67,9 +67,10 @@ class Analysis(Figures, ABC):
     def results(self) -> StudyResults:
         return StudyResults(self, self.against)
 
+    @property
     @abstractmethod
     def first_screen(self) -> FirstScreen:
-        """Returns the task's main table and plot, which need no model."""
+        """The task's main table and plot, which need no model."""
 
     @abstractmethod
     def lacks_answers(self, checks: Checks) -> bool:

@@ -85,7 +85,7 @@ def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> 
 
 
 def chapter_of(analysis: Analysis, analyses: Sequence[Analysis], reporter: Reporter) -> Chapter:
-    study, first, sections = analysis.study, analysis.first_screen(), analysis.sections(reporter)
+    study, first, sections = analysis.study, analysis.first_screen, analysis.sections(reporter)
     sections.insert(-1, _without_text(study))
     if analysis.options.quotes and study.with_text:
         sections.insert(0, reader(analysis, study.with_text, len(analyses)))
@@ -131,8 +131,6 @@ def _identity(study: Study) -> dict[str, str]:
 
 def _meanings(analysis: Analysis) -> dict[str, str]:
     conditions = {cell.condition for cell in analysis.study.cells}
-    # The first screen's notes explain these two.
-    conditions -= {"baseline", "combined"}
     meanings = {name: f"the prompt {text}" for name, text in MEANINGS.items() if name in conditions}
     return {**meanings, **analysis.terms}
 

@@ -44,7 +44,7 @@ class Rows:
     """The first screen's rows. Each is a model's condition, to be set against its baseline."""
 
     def __init__(self, results: StudyResults, against: str | None) -> None:
-        self.figures, self.study = results.figures, results.study
+        self.figures, self.study, self._checks = results.figures, results.study, results.checks
         self.ranks = {
             c.model: n for c, n in self.figures.ranks(BASELINE, self.figures.lead).items()
         }
@@ -206,8 +206,8 @@ class Rows:
     def _name(self, cell: Cell) -> str:
         rank = self.ranks.get(cell.model)
         marks = [] if rank else ["unranked"]
-        runs = (run for one in self._shown_runs(cell) for run in self.study.cells[one])
-        marks += ["incomplete"] if any(run.is_incomplete for run in runs) else []
+        if any(self._checks[one]["incomplete"] for one in self._shown_runs(cell)):
+            marks.append("incomplete")
         name = f"{rank}. {cell.model}" if rank else cell.model
         return f"{name} ({', '.join(marks)})" if marks else name
 

@@ -20,7 +20,7 @@ def print_first_screens(analyses: Sequence[Analysis]) -> None:
     """Prints the tables with their warnings, and then the notes, each of them once."""
     notes = []
     for analysis in analyses:
-        first = analysis.first_screen()
+        first = analysis.first_screen
         _say(title_of(analysis, analyses), "bold")
         _say(first.about)
         for line in _lines(first.narrow_table, console().width):

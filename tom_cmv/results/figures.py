@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tom_cmv import statistics
-from tom_cmv.metrics.signature import Signature
 from tom_cmv.prompts.conditions import CONTROLS
 from tom_cmv.results.kinds import SCORING, metrics_of, range_of
 from tom_cmv.results.table import Cell, Study, Values
@@ -70,16 +69,12 @@ class Figures:
         return self.scoring.chance if is_ours else None
 
     def bounds(self, metric: str) -> Interval:
-        return range_of(self._signatures[self.column_of(metric)], self.kind)
+        return range_of(self.study.all_signatures[self.column_of(metric)], self.kind)
 
     def gap_bounds(self, metric: str) -> Interval:
         """Returns the lowest and highest difference between two scores."""
         low, high = self.bounds(metric)
         return low - high, high - low
-
-    @cached_property
-    def _signatures(self) -> dict[str, Signature]:
-        return {name: s for run in self.study.runs for name, s in run.signatures.items()}
 
     @cached_property
     def lead(self) -> str:

@@ -28,7 +28,7 @@ from tom_cmv.results.files import LogPath, read_in_parts
 from tom_cmv.results.header import our_metadata, users_metadata
 from tom_cmv.results.kinds import CHECKS, metrics_of
 from tom_cmv.results.migrations import version_as_read
-from tom_cmv.results.samples import OF_ITEM, answer_of, item_of
+from tom_cmv.results.samples import OF_ITEM, Fields, answer_of, item_of
 from tom_cmv.results.scorer_list import listed_scorer, metric_options, signatures_as_sent
 from tom_cmv.results.sharing import shared_digest
 from tom_cmv.support.text import digest_text
@@ -37,8 +37,6 @@ CHANGED_SOLVER = " (changed solver)"
 # These steps of a plan, today's and earlier ones, ask nothing.
 _SETUP = ("tom_cmv/inputs", "tom_cmv/grader_check", "tom_cmv/resume", "tom_cmv/plan_check")
 _OUR_SOLVERS = (*OUR_NAMES, "custom", "both_orders")
-
-Fields = dict[str, Any]
 
 
 class _Score(NamedTuple):

@@ -90,7 +90,7 @@ class StudyResults:
             in_views = {view: getattr(self, view).get(cell, {}).get(metric) for view in views}
             run = study.cells[cell][0] if cell in study.cells else None
             corpus = run.corpus if run else study.corpus
-            yield self._with_full_names(
+            yield study.with_full_names(
                 {
                     **record,
                     "rank": record.get("rank"),
@@ -112,7 +112,4 @@ class StudyResults:
                 row["t_ci_low"], row["t_ci_high"] = value or (None, None)
             else:
                 row[key] = value
-        return self._with_full_names(row)
-
-    def _with_full_names(self, record: Record) -> Record:
-        return dict(self.study.with_full_names(record))
+        return dict(self.study.with_full_names(row))

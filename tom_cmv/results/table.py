@@ -233,6 +233,11 @@ class Study:
         return None if len(hashes) > 1 else self.runs[0].template_hash
 
     @cached_property
+    def all_signatures(self) -> dict[str, Signature]:
+        """Those of the side metrics too."""
+        return {name: s for run in self.runs for name, s in run.signatures.items()}
+
+    @cached_property
     def matrix_metrics(self) -> list[str]:
         """The columns whose scores come with a matrix of replies against references."""
         have = self.table.reindex(columns=["metric", "one_to_one"]).dropna().metric.unique()

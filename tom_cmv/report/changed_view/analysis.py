@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 from tom_cmv.pair_choice.answers import orders_of
@@ -47,6 +48,7 @@ class ChoiceAnalysis(Analysis):
         "delta": "the mark that a poster awards to a reply which changed their view",
     }
 
+    @cached_property
     def first_screen(self) -> FirstScreen:
         return first_screen(self.results, self.against)
 

@@ -1,8 +1,9 @@
 """The report's sections for five replies."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from importlib.metadata import version
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from tom_cmv.five_replies.catalogue import GRADED, caveat_of
 from tom_cmv.five_replies.checks import FIVE_REPLIES_AT_LEAST
@@ -50,8 +51,13 @@ class ReplyAnalysis(Analysis):
         "max-mapped": "each reply takes its best score against the five human replies",
     }
 
+    @cached_property
     def first_screen(self) -> FirstScreen:
         return first_screen(self.results, self.against)
+
+    @cached_property
+    def _recited(self) -> list[dict[str, Any]]:
+        return checks.recited(self.study)
 
     def lacks_answers(self, checks: Checks) -> bool:
         return bool(checks["five_replies"] < FIVE_REPLIES_AT_LEAST)
@@ -59,9 +65,7 @@ class ReplyAnalysis(Analysis):
     def cautions(self) -> Iterator[Caution]:
         of_cells = self.results.checks.values()
         yield from naming(_EMPTY, (c["model"] for c in of_cells if c["no_replies"] > EMPTY_AT_MOST))
-        yield from naming(
-            _RECITING, (r["model"] for r in checks.recited(self.study) if r["is_common"])
-        )
+        yield from naming(_RECITING, (r["model"] for r in self._recited if r["is_common"]))
 
     def _scores(self) -> Section:
         means, axis = self.drawn(self.means), "Mean score, with its 95% confidence interval"
@@ -82,7 +86,7 @@ class ReplyAnalysis(Analysis):
             if compared["models"].blocks:
                 compared["models"].blocks.append(paper.p_values_table())
         sections = list(compared.values())
-        answers = [checks.completions(self), checks.reciting(self)]
+        answers = [checks.completions(self), checks.reciting(self, self._recited)]
         if (study := self.study.with_text) is None:
             return [self._scores(), *sections, *answers, self._methods(0)]
         logs = self if study is self.study else ReplyAnalysis(study, self.options)

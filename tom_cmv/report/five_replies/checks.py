@@ -62,8 +62,9 @@ def recited(study: Study) -> list[dict[str, Any]]:
     return records
 
 
-def reciting(analysis: Analysis) -> Section:
-    study, records = analysis.study, recited(analysis.study)
+def reciting(analysis: Analysis, records: list[dict[str, Any]]) -> Section:
+    """Draws the records that `recited` gives."""
+    study = analysis.study
     without: dict[Cell, dict[str, Values]] = {}
     for model in (record["model"] for record in records if record["is_common"]):
         answers = study.answered_by(model)

@@ -27,8 +27,7 @@ _KAPPA = (
 def model_judge(analysis: Analysis) -> Section:
     """Each judge by itself: their verdicts are never pooled."""
     study, section = analysis.study, Section("A model as judge", [], {"judges": []})
-    signatures = {name: s for run in study.runs for name, s in run.signatures.items()}
-    for column, signature in signatures.items():
+    for column, signature in study.all_signatures.items():
         if signature.metric not in SIDE_METRICS:
             continue
         judged, grader = study.table[study.table.metric == column], str(signature.grader)

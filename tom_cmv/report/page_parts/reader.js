@@ -137,16 +137,19 @@ function startReader(root) {
     return [isMissed, `Every model that was scored on it is ${low}.${scored.length > 1 ? " At least two were." : ""}`];
   }
 
+  function textOf(item) {
+    const byPeople = [item.body, ...item.texts.flatMap(([, texts]) => texts)].map((html) => markdown(html).textContent);
+    const byModels = isChoice ? [] : item.answers.flatMap((answer) => answer.lines);
+    return [...byPeople, ...byModels].join(" ");
+  }
+
   // An item with every word in its title or id goes before one that needs its post or replies too.
   function searched(indices) {
     const words = wordsIn(search.value);
     if (!words.length) return indices;
     for (const item of items) {
-      const replies = item.answers.flatMap((answer) => (isChoice ? [] : answer.lines));
-      const plain = (html) => markdown(html).textContent;
-      const texts = () => [item.body, ...item.texts.flatMap(([, ofPeople]) => ofPeople)].map(plain);
       item.heading ??= new Set(wordsIn(`${item.title} ${item.id}`));
-      item.text ??= new Set([...item.heading, ...wordsIn([...texts(), ...replies].join(" "))]);
+      item.text ??= new Set([...item.heading, ...wordsIn(textOf(item))]);
     }
     const within = (part) => indices.filter((index) => words.every((word) => items[index][part].has(word)));
     return distinct([...within("heading"), ...within("text")]);
