@@ -59,7 +59,7 @@ def main(dataset: str, posts: int, replies: int) -> None:
     for name in SIZES:
         with tempfile.TemporaryDirectory() as folder:
             stock = random_checkpoint(Path(folder), name)
-            metric, tokenizer = Bleurt(folder, "cpu"), BertTokenizer.from_pretrained(folder)
+            metric, tokenizer = Bleurt(folder, "cpu", None), BertTokenizer.from_pretrained(folder)
         started = time.process_time()
         score_batch(metric, cases)
         ours = time.process_time() - started

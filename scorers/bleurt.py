@@ -6,6 +6,8 @@ from tom_cmv.five_replies.scoring import metric_scorer
 
 
 @scorer(metrics=[mean(), stderr()])
-def bleurt(bleurt_checkpoint: str | None = None, device: str | None = None) -> Scorer:
+def bleurt(
+    bleurt_checkpoint: str | None = None, device: str | None = None, fast: bool | str | None = None
+) -> Scorer:
     """BLEURT; BLEURT-20-D6 unless a name, Hub id or folder is given."""
-    return metric_scorer("bleurt", bleurt_checkpoint=bleurt_checkpoint, device=device)
+    return metric_scorer("bleurt", bleurt_checkpoint=bleurt_checkpoint, device=device, fast=fast)

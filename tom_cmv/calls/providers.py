@@ -32,6 +32,17 @@ def starts_a_server(model: Model) -> bool:
     return is_local and not (_given_address(model) or model.model_args.get("port"))
 
 
+def generates_on_mps(model: Model) -> bool:
+    """Returns whether the model runs on Apple's GPU, in a thread of this process."""
+    if _provider(model) != "hf":
+        return False
+    import torch
+
+    if device := model.model_args.get("device"):
+        return torch.backends.mps.is_available() and str(device).startswith(("mps", "auto"))
+    return torch.backends.mps.is_available()
+
+
 def server_of(model: Model) -> str | None:
     """A server that Inspect starts has a new port each time, which tells nothing."""
     return (

@@ -8,7 +8,7 @@ from inspect_ai import Task
 from inspect_ai.model import Model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from tom_cmv.calls.providers import starts_a_server
+from tom_cmv.calls.providers import generates_on_mps, starts_a_server
 from tom_cmv.calls.settings import (
     FAIL_ON_ERROR,
     continues_on_fail,
@@ -53,9 +53,10 @@ def five_replies_task(
 
     model = model_being_evaluated()
     graded = [name for name in chosen_metrics(metrics) if name in GRADED]
+    models = [model] if model else []
     if graded and model:
-        named_grader(graded[0])
-    options |= _scoring_device(model, chosen_metrics(metrics), options)
+        models.append(named_grader(graded[0]))
+    options |= _scoring_device(models, chosen_metrics(metrics), options)
     selection = select_metrics(metrics, options, EVERY_METRIC)
     names = [*(metric.name for metric in selection.metrics), *graded]
     _say_what_is_left_out(selection, graded)
@@ -93,15 +94,19 @@ def grader_check() -> Solver:
 
 
 def _scoring_device(
-    model: Model | None, names: Sequence[str], options: Mapping[str, Any]
+    models: Sequence[Model], names: Sequence[str], options: Mapping[str, Any]
 ) -> dict[str, str]:
-    """Returns the option that keeps the encoders off a GPU which the model's server needs."""
+    """Returns the option that keeps the encoders off a GPU which a model needs for itself.
+
+    A server wants nearly all of its memory, and two threads that use MPS can abort the process.
+    """
     uses_device = any("device" in OPTIONS.get(name, ()) for name in names)
-    if not (model and starts_a_server(model) and uses_device) or options.get("device"):
+    holders = [model for model in models if starts_a_server(model) or generates_on_mps(model)]
+    if not (holders and uses_device) or options.get("device"):
         return {}
     notify_once(
-        f"Scoring on the CPU, since the server for {model} needs the GPU. To score on a GPU, "
-        "set -T device, or run with --no-score and use `tom-cmv score` afterwards."
+        f"Scoring on the CPU, since {holders[0]} needs the GPU. To score on the GPU, run with "
+        "--no-score and use `tom-cmv score` afterwards."
     )
     return {"device": "cpu"}
 

@@ -26,20 +26,16 @@ class Vocabulary:
 def load_bleurt(
     checkpoint: Checkpoint, device: str | None
 ) -> tuple[PreTrainedModel, Vocabulary, str]:
-    """The model, its vocabulary and a digest of its weights."""
+    """Returns the model, its vocabulary and a digest of its weights."""
+    from tom_cmv.support.attention import skip_unread_work
+
     with loading(checkpoint):
         config = json.loads(_file(checkpoint, "config.json").read_text(encoding="utf-8"))
         weights = _file(checkpoint, "model.safetensors", "pytorch_model.bin")
         vocabulary = _vocabulary(checkpoint)
         model = _model(checkpoint, config, weights)
-    _skip_unread_tokens(model)
+    skip_unread_work(model)
     return for_inference(model, device), vocabulary, digest_of([weights])
-
-
-def _skip_unread_tokens(model: Any) -> None:
-    """Only the first token of the last layer is read, so most of that layer is for it alone."""
-    after_attention = model.base_model.encoder.layer[-1].attention.output
-    after_attention.register_forward_pre_hook(lambda _, inputs: tuple(x[:, :1] for x in inputs))
 
 
 def _file(checkpoint: Checkpoint, *names: str) -> Path:

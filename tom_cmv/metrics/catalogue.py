@@ -8,6 +8,7 @@ from typing import Any
 
 from tom_cmv.metrics import definitions
 from tom_cmv.metrics.base import Metric, subclasses_in
+from tom_cmv.support.devices import Fast
 from tom_cmv.support.errors import ArgumentError, ModelUnavailableError
 
 MetricNames = str | Sequence[str] | None
@@ -69,13 +70,15 @@ def _load(name: str, *arguments: Any) -> Metric:
 
 def why_no_default_bleurt(options: Mapping[str, Any]) -> str | None:
     """None if BLEURT loads. A checkpoint that the user named must load, so it has no excuse."""
-    return None if options.get("bleurt_checkpoint") else _bleurt_failure(options.get("device"))
+    if options.get("bleurt_checkpoint"):
+        return None
+    return _bleurt_failure(options.get("device"), options.get("fast"))
 
 
 @functools.cache
-def _bleurt_failure(device: str | None) -> str | None:
+def _bleurt_failure(device: str | None, fast: Fast) -> str | None:
     try:
-        load_metric("bleurt", device=device)
+        load_metric("bleurt", device=device, fast=fast)
     except ModelUnavailableError as error:
         return error.message
     return None

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from tom_cmv.support.batches import CPU_TOKENS, batches_of_like_length, model_inputs, outputs
+from tom_cmv.support.batches import in_batches, model_inputs, outputs
 from tom_cmv.support.checkpoints import Checkpoint, digest_of
 from tom_cmv.support.models import for_inference, identity_of, load_pretrained, loading
 
@@ -20,6 +20,7 @@ ADAPTERS = Path(__file__).parent / "adapters"
 DESCRIPTION_FILE = "classifier.json"
 MAX_WINDOW_TOKENS = 512
 PASSAGE_WORDS = 40
+GRADIENT_TOKENS = 1024  # Gradients take far more memory than a plain pass, so batches are small.
 _SENTENCE_END = re.compile(r"(?<=[.!?])[\"'”’)*]*\s+|\n+")
 
 Probabilities = dict[str, float]
@@ -45,6 +46,8 @@ class Classifier:
     def __init__(self, checkpoint: Checkpoint) -> None:
         from transformers import AutoModelForSequenceClassification
 
+        from tom_cmv.support.attention import skip_unread_work
+
         folder = Path(checkpoint.source)
         if checkpoint.is_folder and (folder / DESCRIPTION_FILE).is_file():
             self._model, self._tokenizer = load_adapter(folder)
@@ -54,7 +57,7 @@ class Classifier:
                 AutoModelForSequenceClassification, checkpoint
             )
             self.identity = identity_of(checkpoint)
-        _finish_first_token_only(self._model)
+        skip_unread_work(self._model)
         names = self._model.config.id2label or {}
         self.labels = [name.lower() for _, name in sorted(names.items())]
         self._multi_label = self._model.config.problem_type == "multi_label_classification"
@@ -89,18 +92,21 @@ class Classifier:
         windows = [window for group in groups for window in group]
         targets = [self.labels.index(n) for g, n in zip(groups, labels, strict=True) for _ in g]
         rows = [window.token_ids for window in windows]
-        weights: list[list[TokenWeight]] = [[] for _ in windows]
-        # Gradients take far more memory than a plain pass, so a GPU gets small batches too.
-        for batch in batches_of_like_length(rows, self._model, CPU_TOKENS):
+
+        def gradient_sizes(batch: list[int]) -> torch.Tensor:
             inputs = model_inputs(self._model, batch, rows)
             vectors = self._model.get_input_embeddings()(inputs.pop("input_ids")).requires_grad_()
             logits = self._model(inputs_embeds=vectors, **inputs).logits
-            wanted = logits[list(range(len(batch))), [targets[i] for i in batch]]
-            (gradient,) = torch.autograd.grad(wanted.sum(), vectors)
-            sizes = (gradient * vectors).norm(dim=-1).tolist()
-            for i, row in zip(batch, sizes, strict=True):
-                spans = zip(windows[i].offsets, row, strict=False)  # Padding makes the row longer.
-                weights[i] = [TokenWeight(*span, size) for span, size in spans if span[1] > span[0]]
+            of_targets = logits[list(range(len(batch))), [targets[i] for i in batch]]
+            (gradient,) = torch.autograd.grad(of_targets.sum(), vectors)
+            sizes: torch.Tensor = (gradient * vectors.detach()).norm(dim=-1)
+            return sizes
+
+        weights: list[list[TokenWeight]] = [[] for _ in windows]
+        for i, sizes in in_batches(self._model, rows, gradient_sizes, GRADIENT_TOKENS):
+            # Padding makes a row longer than its window.
+            spans = zip(windows[i].offsets, sizes.tolist(), strict=False)
+            weights[i] = [TokenWeight(*span, size) for span, size in spans if span[1] > span[0]]
         return _like(groups, weights)
 
     def _fitted(self, passage: str) -> list[Window]:
@@ -142,15 +148,6 @@ def load_adapter(folder: Path) -> tuple[PreTrainedModel, PreTrainedTokenizerBase
     with loading(adapter):
         adapted = PeftModel.from_pretrained(model, str(folder), torch_device="cpu")
     return for_inference(adapted.merge_and_unload()), tokenizer
-
-
-def _finish_first_token_only(model: PreTrainedModel) -> None:
-    """These classifiers read the first token, which needs no other after the last attention."""
-    import torch
-
-    if model.config.model_type in ("bert", "distilbert", "roberta"):
-        *_, after_attention, _ = (m for m in model.modules() if isinstance(m, torch.nn.LayerNorm))
-        after_attention.register_forward_pre_hook(lambda _, inputs: inputs[0][:, :1])
 
 
 def _like(groups: Groups, values: Iterable[T]) -> list[list[T]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from tom_cmv.support.devices import fall_to_cpu, is_out_of_memory
@@ -15,23 +15,40 @@ Rows = Sequence[Sequence[int]]
 
 CPU_TOKENS, GPU_TOKENS = 1024, 16384  # A batch holds this many.
 CPU_PADDING, GPU_PADDING = 0.04, 0.25  # This share of a batch may be padding.
+# Each batch reads all the weights, which takes as long as this many tokens. So much padding is
+# always cheaper than another batch.
+BATCH_COST = 48
 
 
 def outputs(
     model: PreTrainedModel, rows: Rows, segments: Rows | None = None
 ) -> Iterator[tuple[int, torch.Tensor]]:
-    """Each row's index and the model's first output for it: hidden states, or logits.
+    """Yields each row's index and the model's first output for it: hidden states, or logits."""
+    import torch
+
+    def forward(batch: list[int]) -> torch.Tensor:
+        with torch.inference_mode():
+            output: torch.Tensor = model(**model_inputs(model, batch, rows, segments))[0]
+        return output
+
+    return in_batches(model, rows, forward)
+
+
+def in_batches(
+    model: PreTrainedModel,
+    rows: Rows,
+    compute: Callable[[list[int]], torch.Tensor],
+    most_tokens: int | None = None,
+) -> Iterator[tuple[int, torch.Tensor]]:
+    """Calls `compute` on batches of indices of `rows`, and yields each index with its result.
 
     When memory runs out the batches halve, and when one row is too much the model moves to the CPU.
     """
-    import torch
-
-    waiting = batches_of_like_length(rows, model)
+    waiting = batches_of_like_length(rows, model, most_tokens)
     while waiting:
         batch = waiting.pop()
         try:
-            with torch.inference_mode():
-                output = model(**model_inputs(model, batch, rows, segments))[0].float().cpu()
+            output = compute(batch).float().cpu()
         except RuntimeError as error:
             if not is_out_of_memory(error) or (len(batch) == 1 and model.device.type == "cpu"):
                 raise
@@ -56,8 +73,7 @@ def batches_of_like_length(
     for index in sorted(range(len(rows)), key=lambda i: -len(rows[i])):
         tokens += len(rows[index])
         size = len(rows[batches[-1][0]]) * (len(batches[-1]) + 1) if batches else limit + 1
-        # A small batch is slow in itself, so it may hold more padding.
-        if size > limit or size - tokens > max(size * padding, 16):
+        if size > limit or size - tokens > max(size * padding, BATCH_COST):
             batches.append([])
             tokens = len(rows[index])
         batches[-1].append(index)

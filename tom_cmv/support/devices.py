@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import functools
-import timeit
 from typing import TYPE_CHECKING
 
-from tom_cmv.support.errors import ArgumentError
+from tom_cmv.support.errors import ArgumentError, first_line
 from tom_cmv.support.progress import notify_once
 
 if TYPE_CHECKING:
@@ -14,10 +13,11 @@ if TYPE_CHECKING:
 Fast = bool | str | None
 ALWAYS = "always"  # This also holds where it is slower, to match scores made elsewhere.
 _WORTHWHILE_GAIN = 1.3
+_TRIAL_ROWS = 144
 
 
 def chosen_device(typed: str | None) -> str:
-    """The one named, if it is there. Otherwise CUDA or MPS where present."""
+    """Returns the device that was named, or else a GPU that works, or else the CPU."""
     import torch
 
     present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
@@ -26,7 +26,28 @@ def chosen_device(typed: str | None) -> str:
     name = "auto" if typed is None else str(typed).lower()
     if name not in ("auto", *present):
         raise ArgumentError(f"There is no device {typed!r} here. Choose from {', '.join(present)}.")
-    return present[0] if name == "auto" else name
+    device = present[0] if name == "auto" else name
+    if device == "cpu" or not (failure := _failure_on(device)):
+        return device
+    problem = f"This build of PyTorch cannot compute on {device} ({failure})"
+    if name != "auto":
+        raise ArgumentError(f"{problem}. Install one that supports it, or choose the device cpu.")
+    notify_once(f"{problem}, so tom-cmv uses the CPU, which is slower.")
+    return "cpu"
+
+
+@functools.cache
+def _failure_on(device: str) -> str | None:
+    """Tries a small computation, since torch lists old cards for which it has no kernels."""
+    import torch
+
+    try:
+        ones = torch.ones(8, 8, device=device)
+        total = float((ones @ ones).softmax(1).sum())
+    except RuntimeError as error:
+        # A full card works, and has a fallback of its own.
+        return None if is_out_of_memory(error) else first_line(error)
+    return None if abs(total - len(ones)) < 0.01 else "a small test gave a wrong result"
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:
@@ -66,12 +87,11 @@ def uses_bfloat16(fast: Fast, device: str) -> bool:
 def _has_bfloat16(device: str) -> bool:
     import torch
 
+    from tom_cmv.support.products import multiply_rate
+
     if device != "cpu":
         return device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
 
     # Processors without it emulate it, several times slower, and torch does not say which do.
-    def seconds(dtype: torch.dtype) -> float:
-        square = torch.ones(512, 512, dtype=dtype)
-        return min(timeit.repeat(lambda: torch.nn.functional.linear(square, square), number=1))
-
-    return seconds(torch.float32) > _WORTHWHILE_GAIN * seconds(torch.bfloat16)
+    in_float32 = multiply_rate(_TRIAL_ROWS, device, torch.float32)
+    return multiply_rate(_TRIAL_ROWS, device, torch.bfloat16) > _WORTHWHILE_GAIN * in_float32

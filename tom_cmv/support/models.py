@@ -71,6 +71,9 @@ def load_pretrained(
 
 
 def for_inference(model: PreTrainedModel, device: str | None = None) -> PreTrainedModel:
+    """Returns the model in evaluation mode, on its device, and with the fastest products."""
+    from tom_cmv.support.products import use_fastest_products
+
     device = chosen_device(device)
     try:
         model.eval().requires_grad_(False).to(device)
@@ -78,6 +81,7 @@ def for_inference(model: PreTrainedModel, device: str | None = None) -> PreTrain
         if not is_out_of_memory(error):
             raise
         fall_to_cpu(model, device)
+    use_fastest_products(model)
     return model
 
 

@@ -2,18 +2,18 @@
 
 import functools
 import json
-import timeit
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
+from tom_cmv.support.batches import CPU_TOKENS, GPU_TOKENS
 from tom_cmv.support.checkpoints import DISTILBERT, MPNET, ROBERTA, Checkpoint
 from tom_cmv.support.devices import Fast, chosen_device, is_out_of_memory, uses_bfloat16
 
 TOKENS_PER_WORD = 1.35  # This is typical of English prose.
-_TRIAL_TOKENS = 128  # A text is about this long.
+# The encoders reach about this share of the rate of a bare product. benchmarks/peers.py shows it.
+SHARE_OF_RATE = 0.8
 
 
 class Size(NamedTuple):
@@ -51,10 +51,18 @@ class Workload(NamedTuple):
         return uses_bfloat16(self.fast, chosen_device(self.device))
 
     def seconds(self, lengths: Iterable[int]) -> list[float]:
-        """For texts of these lengths, in words."""
+        """Estimates the time that each text takes, from its length in words."""
         width = (size_of(self.checkpoint) or BERT_BASE).width
-        pace = self.layers * _layer_pace(width, chosen_device(self.device), self.is_fast)
-        return [min(words * TOKENS_PER_WORD, self.max_tokens) * pace for words in lengths]
+        rate = SHARE_OF_RATE * _multiply_rate(chosen_device(self.device), self.is_fast)
+        tokens = (min(words * TOKENS_PER_WORD, self.max_tokens) for words in lengths)
+        return [self.layers * layer_operations(count, width) / rate for count in tokens]
+
+
+def layer_operations(tokens: float, width: int) -> float:
+    """Counts the floating-point operations of one transformer layer on one text."""
+    in_linear_layers = 24 * tokens * width**2
+    in_attention = 4 * tokens**2 * width
+    return in_linear_layers + in_attention
 
 
 def size_of(checkpoint: Checkpoint) -> Size | None:
@@ -69,26 +77,15 @@ def size_of(checkpoint: Checkpoint) -> Size | None:
 
 
 @functools.cache
-def _layer_pace(width: int, device: str, is_fast: bool) -> float:
-    """The seconds that a token takes in one layer, from a layer with made-up weights."""
+def _multiply_rate(device: str, is_fast: bool) -> float:
     import torch
 
-    dtype = torch.bfloat16 if is_fast else None
+    from tom_cmv.support.products import multiply_rate
+
+    rows = CPU_TOKENS if device == "cpu" else GPU_TOKENS
     try:
-        # Random weights would move torch's generator, and with it a seeded model's answers.
-        layer = torch.nn.TransformerEncoderLayer(
-            width, 1, 4 * width, batch_first=True, device="meta", dtype=dtype
-        ).to_empty(device=device)
-        for weights in layer.parameters():
-            torch.nn.init.constant_(weights, 1 / width)
-        texts = torch.ones(
-            4 if device == "cpu" else 64, _TRIAL_TOKENS, width, device=device, dtype=dtype
-        )
-        with torch.inference_mode():
-            # Reading a value back waits for a GPU to finish.
-            trials = timeit.repeat(lambda: float(layer.eval()(texts).sum()), number=1, repeat=5)
+        return multiply_rate(rows, device, torch.bfloat16 if is_fast else torch.float32)
     except RuntimeError as error:
         if device == "cpu" or not is_out_of_memory(error):
             raise
-        return _layer_pace(width, "cpu", is_fast)  # Scoring will move there too.
-    return median(trials) / (len(texts) * _TRIAL_TOKENS)
+        return _multiply_rate("cpu", is_fast)  # Scoring will move there too.
