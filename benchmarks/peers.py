@@ -11,7 +11,9 @@ import time
 import timeit
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import click
@@ -24,6 +26,8 @@ from real_posts import real_cases
 from tom_cmv.metrics.catalogue import load_metric
 from tom_cmv.metrics.scoring import Case, score_batch
 from tom_cmv.support.checkpoints import DISTILBERT, MPNET
+from tom_cmv.support.products import ONEDNN_ROUTES
+from tom_cmv.support.workload import layer_operations
 
 CONDITIONS = 5
 SITUATIONS = ("one condition, cold", "five conditions, cold", "a condition of a later model")
@@ -105,27 +109,27 @@ def in_situations(seconds: list[float]) -> list[float]:
     return [seconds[0], sum(seconds[:CONDITIONS]), seconds[-1]]
 
 
-def multiply_rate() -> float:
-    """Operations a second, on the shapes of the encoders' largest product."""
-    rows, weights = torch.randn(2048, 768), torch.randn(768, 3072)
-    out = torch.empty(2048, 3072)
-    times = timeit.repeat(
-        lambda: torch.mm(rows, weights, out=out), timer=time.process_time, number=1, repeat=5
+def fastest_rate() -> float:
+    """Operations a second of this machine's fastest float32 product, on the encoders' shapes."""
+    rows, weights = torch.randn(2016, 768), torch.randn(3072, 768)
+    seconds = min(
+        median(timeit.repeat(partial(product, rows, weights, None), number=1))
+        for product in (torch.nn.functional.linear, *ONEDNN_ROUTES)
     )
-    return 2 * 2048 * 768 * 3072 / float(np.median(times))
+    return 2 * len(rows) * weights.numel() / seconds
 
 
 def encoder_share(name: str, layers: int, cases: Sequence[Case]) -> float:
-    """Of the multiply rate just before and after. Padding does not count as work."""
+    """Of the fastest rate just before and after. Padding does not count as work."""
     encoder = load_metric(name, device="cpu").encoder  # type: ignore[attr-defined]
     shares = []
     for case in cases:
         texts = [f"New. {text}" for text in (*case.replies, *case.references)]
-        before, started = multiply_rate(), time.process_time()
+        before, started = fastest_rate(), time.perf_counter()
         lengths = [len(text.token_ids) for text in encoder.encode(texts, []).values()]
-        seconds = time.process_time() - started
-        work = layers * sum(24 * n * 768**2 + 4 * n**2 * 768 for n in lengths)
-        shares.append(work / seconds / ((before + multiply_rate()) / 2))
+        seconds = time.perf_counter() - started
+        work = layers * sum(layer_operations(n, 768) for n in lengths)
+        shares.append(work / seconds / ((before + fastest_rate()) / 2))
     return float(np.mean(shares))
 
 
@@ -153,7 +157,7 @@ def main(dataset: str, posts: int, threads: int) -> None:
             values, theirs = our_runs[0][1], as_usual[0][1]
             print(f"{name}: values differ by at most {abs(values - theirs).max():.1e}", flush=True)
         for name, layers in (("bertscore", 12), ("moverscore", 6)):
-            print(f"{name}: {encoder_share(name, layers, rounds[0]):.0%} of the multiply rate")
+            print(f"{name}: {encoder_share(name, layers, rounds[0]):.0%} of the fastest product")
     print("CPU seconds a post: the usual call, the peer at its best, tom-cmv")
     for name, table in {**times, "all three": sum(times.values())}.items():
         for situation, (slow, fast, we) in zip(SITUATIONS, table.T, strict=True):

@@ -24,6 +24,8 @@ needs_real_data = pytest.mark.skipif(
     not REDDIT_DATA.is_dir(), reason="the real threads in ../shared/data are not here"
 )
 
+SMALL_MODEL = "hf/HuggingFaceTB/SmolLM2-135M-Instruct"
+
 REPLIES = [
     "Frequency matters more than price.",
     "Fares pay for the night routes.",

@@ -6,9 +6,10 @@ import inspect_ai
 import pytest
 from inspect_ai.model import get_model
 
+import tom_cmv
 from tests.reports import report
 from tests.runs import GOOD, results
-from tests.support import REPLIES, chat_completion, loopback, numbered
+from tests.support import REPLIES, SMALL_MODEL, chat_completion, loopback, numbered
 
 THOUGHT = f"Replies:\n{numbered(['A draft that must not be scored.'] * 5)}"
 
@@ -96,3 +97,20 @@ def test_scorers_leave_the_gpu_to_a_server_that_is_yet_to_start(caplog):
 
     assert device() == "cpu" and "Scoring on the CPU" in caplog.text
     assert device(device="auto") == "auto"
+
+
+@pytest.mark.parametrize(("model_device", "scoring_device"), [("auto", "cpu"), ("cpu", None)])
+def test_scorers_leave_mps_to_a_local_model(model_device, scoring_device, monkeypatch):
+    import torch
+
+    model = get_model(SMALL_MODEL, device=model_device, memoize=False)
+    # The metric is loaded before MPS seems to be there, since nothing can be put on it here.
+    tom_cmv.score(["a"], ["b"], "moverscore")
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    (log,) = inspect_ai.eval(
+        "tom_cmv/baseline",
+        model,
+        task_args={"dataset": "sample", "metrics": "moverscore"},
+        **{"limit": 1, "display": "none", "run_samples": False},
+    )
+    assert log.eval.scorers[0].options.get("device") == scoring_device

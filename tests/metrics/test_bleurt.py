@@ -10,8 +10,9 @@ import tom_cmv
 from tests.support import REPLIES
 
 
-def bleurt(replies, references, checkpoint):
-    return tom_cmv.score(replies, references, "bleurt", bleurt_checkpoint=str(checkpoint))["bleurt"]
+def bleurt(replies, references, checkpoint, **options):
+    options["bleurt_checkpoint"] = str(checkpoint)
+    return tom_cmv.score(replies, references, "bleurt", **options)["bleurt"]
 
 
 @pytest.mark.parametrize(
@@ -73,6 +74,20 @@ def test_refuses_a_known_checkpoint_that_misses_its_published_outputs(tiny_bleur
     folder = shutil.copytree(tiny_bleurt[0], tmp_path / "BLEURT-20-D6")
     with pytest.raises(click.ClickException, match=r"published output is 0\.964"):
         bleurt(REPLIES, REPLIES, folder)
+
+
+@pytest.mark.parametrize(("scale", "passes"), [(0.1, True), (1000, False)])
+def test_bfloat16_is_used_only_if_it_passes_the_check(tiny_bleurt, tmp_path, caplog, scale, passes):
+    folder = shutil.copytree(tiny_bleurt[0], tmp_path / "scaled")
+    weights = torch.load(folder / "pytorch_model.bin")
+    weights["classifier.weight"] *= scale  # The rounding errors grow with the outputs.
+    torch.save(weights, folder / "pytorch_model.bin")
+    exact, fast = (bleurt(REPLIES, REPLIES[:1], folder, fast=fast) for fast in (None, "always"))
+    if passes:
+        assert fast.signature == exact.signature.replace("|v:", "|precision:bfloat16|v:")
+        assert 0 < abs(fast.value - exact.value) < 0.01
+    else:
+        assert fast == exact and "computed in full precision" in caplog.text
 
 
 def test_a_cut_off_download_is_named(tiny_bleurt, tmp_path):

@@ -113,3 +113,17 @@ def test_the_adapters_are_small_and_their_cards_give_their_measured_scores():
         assert all(
             f"{value:.3f}" in card for name, value in scores.items() if name.startswith("test_")
         )
+
+
+def test_labelling_goes_on_in_smaller_batches_when_memory_runs_out(reader):
+    import torch
+
+    def one_row_at_a_time(module, inputs):
+        if inputs and inputs[0].requires_grad and len(inputs[0]) > 1:
+            refused.append(len(inputs[0]))
+            raise torch.OutOfMemoryError
+
+    refused, post = [], ("CMV: Dogs", "I am terrified of large dogs. " + FLAT * 6)
+    with torch.nn.modules.module.register_module_forward_pre_hook(one_row_at_a_time):
+        with_little_room = reader.read(*post)
+    assert refused and with_little_room == reader.read(*post)

@@ -7,7 +7,7 @@ import anyio
 from anyio.lowlevel import RunVar
 
 from tom_cmv.metrics.base import Metric
-from tom_cmv.metrics.scoring import CASES_PER_BATCH, Case, MetricResult, score_batch
+from tom_cmv.metrics.scoring import CASES_PER_BATCH, Case, MetricResult, score_each
 
 _SECONDS_TO_GATHER = 0.01
 
@@ -36,7 +36,8 @@ async def score_in_turn(metric: Metric, case: Case, scores_so_far: int) -> Metri
         while job.outcome is None:
             await anyio.sleep(_SECONDS_TO_GATHER)
             batch = _next_batch(waiting)
-            outcomes = await anyio.to_thread.run_sync(_outcomes, batch)
+            cases = [waiter.case for waiter in batch]
+            outcomes = await anyio.to_thread.run_sync(score_each, batch[0].metric, cases)
             for done, outcome in zip(batch, outcomes, strict=True):
                 done.outcome = outcome
                 done.woken.set()
@@ -55,11 +56,3 @@ def _next_batch(waiting: Sequence[_Job]) -> list[_Job]:
     unscored = [job for job in waiting if job.outcome is None]
     metric = max(unscored, key=lambda job: job.scores_so_far).metric
     return [job for job in unscored if job.metric is metric][:CASES_PER_BATCH]
-
-
-def _outcomes(batch: Sequence[_Job]) -> Sequence[MetricResult | Exception]:
-    try:
-        return score_batch(batch[0].metric, [job.case for job in batch])
-    except Exception as error:
-        # One bad sample must not leave the others unscored.
-        return [error] if len(batch) == 1 else [_outcomes([job])[0] for job in batch]

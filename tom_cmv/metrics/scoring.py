@@ -73,7 +73,7 @@ def score_examples(
     selection = select_metrics(metrics, options)
     for name, reason in selection.left_out.items():
         warnings.warn(f"Scoring without {name}. {reason}", stacklevel=3)
-    batches = [cases[i : i + CASES_PER_BATCH] for i in range(0, len(cases), CASES_PER_BATCH)]
+    batches = _batches(cases)
     return {
         metric.name: [result for batch in batches for result in score_batch(metric, batch)]
         for metric in selection.metrics
@@ -93,6 +93,17 @@ def score_batch(metric: Metric, cases: Sequence[Case]) -> list[MetricResult]:
         _max_mapped([[scores.get(pair, PairScore(0.0)) for pair in row] for row in grid], metric)
         for grid in grids
     ]
+
+
+def score_each(metric: Metric, cases: Sequence[Case]) -> list[MetricResult | Exception]:
+    """Scores in batches, and gives a case that fails its error, so that the others are scored."""
+    outcomes: list[MetricResult | Exception] = []
+    for batch in _batches(cases):
+        try:
+            outcomes += score_batch(metric, batch)
+        except Exception as error:
+            outcomes += [error] if len(batch) == 1 else [score_each(metric, [c])[0] for c in batch]
+    return outcomes
 
 
 def expected_seconds(

@@ -44,13 +44,13 @@ def _failure_on(device: str) -> str | None:
     try:
         ones = torch.ones(8, 8, device=device)
         total = float((ones @ ones).softmax(1).sum())
-    except RuntimeError as error:
+    except (RuntimeError, AssertionError) as error:  # Torch raises either.
         # A full card works, and has a fallback of its own.
         return None if is_out_of_memory(error) else first_line(error)
     return None if abs(total - len(ones)) < 0.01 else "a small test gave a wrong result"
 
 
-def is_out_of_memory(error: RuntimeError) -> bool:
+def is_out_of_memory(error: Exception) -> bool:
     """CUDA's allocator has a class for it; MPS, cuBLAS and a new CUDA context only say so."""
     import torch
 

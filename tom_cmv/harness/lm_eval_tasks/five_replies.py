@@ -10,12 +10,36 @@ from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.five_replies.kind import FIVE_REPLIES
 from tom_cmv.five_replies.parsing.lists import REPLIES
 from tom_cmv.five_replies.parsing.parser import parse_replies
+from tom_cmv.harness.lm_eval_tasks.whole_prompts import WholePrompts
 from tom_cmv.harness.prompts import prompts_of
 from tom_cmv.metrics.catalogue import OPTIONS, MetricNames, load_metric, select_metrics
-from tom_cmv.metrics.scoring import Case, score_batch
+from tom_cmv.metrics.scoring import Case, score_each
 from tom_cmv.prompts.custom import ConditionRequest
 from tom_cmv.support.errors import first_line
 from tom_cmv.support.progress import notify_once
+
+Answer = tuple[Mapping[str, Any], str]  # This is a document and the model's completion.
+
+
+class ScoredInBatches(WholePrompts):
+    """lm-eval asks for one post's scores at a time, but the encoders are faster on many."""
+
+    def __init__(self, config: dict[str, Any]) -> None:
+        known: dict[tuple[str, str], dict[str, float]] = {}
+
+        def process_results(doc: Mapping[str, Any], results: Sequence[str | None]) -> Any:
+            key = (doc["id"], results[0] or "")
+            if key not in known:
+                answers = [
+                    (request.doc, completion or "")
+                    for request in self.instances
+                    for completion in request.filtered_resps.values()
+                ]
+                keys = [(document["id"], completion) for document, completion in answers]
+                known.update(zip(keys, _scores_of(answers), strict=True))
+            return known[key]
+
+        super().__init__(config | {"process_results": process_results})
 
 
 def load_posts(
@@ -54,15 +78,18 @@ def load_posts(
     return {"test": Dataset.from_list(docs)}
 
 
-def process_results(doc: Mapping[str, Any], results: Sequence[str | None]) -> dict[str, float]:
-    about = json.loads(doc["about"])
-    case = Case(parse_replies(results[0] or ""), doc["references"])
-    scores = {"five_replies": float(len(case.replies) == REPLIES), "unscored": 0.0}
+def _scores_of(answers: Sequence[Answer]) -> list[dict[str, float]]:
+    about = json.loads(answers[0][0]["about"])
+    cases = [Case(parse_replies(completion), doc["references"]) for doc, completion in answers]
+    rows = [{"five_replies": float(len(c.replies) == REPLIES), "unscored": 0.0} for c in cases]
     for name in about["signatures"]:
-        try:
-            scores[name] = score_batch(load_metric(name, **about["options"]), [case])[0].value
-        except Exception as error:
-            # Raising would lose every completion, and a NaN would spoil the mean.
-            notify_once(f"{name} left posts unscored, and out of its mean: {first_line(error)}.")
-            scores["unscored"] = 1.0
-    return scores
+        outcomes = score_each(load_metric(name, **about["options"]), cases)
+        for row, outcome in zip(rows, outcomes, strict=True):
+            if isinstance(outcome, Exception):
+                # Raising would lose every completion, and a NaN would spoil the mean.
+                cause = first_line(outcome)
+                notify_once(f"{name} left posts unscored, and out of its mean: {cause}.")
+                row["unscored"] = 1.0
+            else:
+                row[name] = outcome.value
+    return rows
