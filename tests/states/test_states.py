@@ -119,7 +119,7 @@ def test_labelling_goes_on_in_smaller_batches_when_memory_runs_out(reader):
     import torch
 
     def one_row_at_a_time(module, inputs):
-        if inputs and inputs[0].requires_grad and len(inputs[0]) > 1:
+        if isinstance(module, torch.nn.Linear) and inputs[0].requires_grad and len(inputs[0]) > 1:
             refused.append(len(inputs[0]))
             raise torch.OutOfMemoryError
 
