@@ -5,6 +5,7 @@ The underscore hides this file from Inspect.
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import inspect_ai
 from inspect_ai.log import EvalLog
@@ -12,30 +13,26 @@ from inspect_ai.log import EvalLog
 from tom_cmv.cli.main import main as tom_cmv
 
 CONDITIONS = ("baseline", "combined")
-# With the real prompts, a model this small talks on, and seldom gets to its replies or its letter.
-REPLIES_PROMPT, PAIR_PROMPT = (
-    str(Path(__file__).with_name(f"_demo_{name}_prompt.txt")) for name in ("replies", "pair")
-)
-# For each task: its names, its options, its number of samples, and the tokens of an answer.
-TASKS = {
+# With the real prompt, a model this small talks on, and seldom gets to its replies.
+REPLIES_PROMPT = str(Path(__file__).with_name("_demo_replies_prompt.txt"))
+# For each task: its names, its options, and the settings of its run.
+TASKS: dict[str, tuple[str, dict[str, str], dict[str, Any]]] = {
     "Five replies": (
         "cmv_tom.py@{}",
         {"metrics": "rouge_l,bertscore", "template": REPLIES_PROMPT},
-        5,
-        250,
+        {"limit": 5, "max_tokens": 250},
     ),
     "Which reply changed the view?": (
         "cmv_changed_view.py@changed_view_{}",
-        {"template": PAIR_PROMPT},
-        16,
-        32,
+        {"answer": "logprobs"},
+        {"limit": 16},
     ),
 }
 
 
 def main(model: str, folder: str = "demo") -> None:
     logs: list[EvalLog] = []
-    for step, (title, (name, options, limit, max_tokens)) in enumerate(TASKS.items(), 1):
+    for step, (title, (name, options, settings)) in enumerate(TASKS.items(), 1):
         print(f"\nStep {step} of 3. {title}", flush=True)
         logs += inspect_ai.eval(
             [str(Path(__file__).with_name(name.format(condition))) for condition in CONDITIONS],
@@ -43,11 +40,10 @@ def main(model: str, folder: str = "demo") -> None:
             # Most processors emulate the checkpoint's bfloat16, which is several times slower.
             model_args={"dtype": "float32"} if model.startswith("hf/") else {},
             task_args={"dataset": "sample", **options},
-            limit=limit,
-            max_tokens=max_tokens,
             max_tasks=len(CONDITIONS),
             log_dir=f"{folder}/logs",
             display="rich" if sys.stdout.isatty() else "plain",
+            **settings,
         )
         # Inspect itself reports success even when a task fails.
         if failed := [log.eval.task for log in logs if not _succeeded(log)]:

@@ -7,6 +7,7 @@ Options, each given as `-T name=value`:
     dataset   a folder, a Hub id, tan2016, tan2016-train or sample; by default yours, or tan2016
     template  your own prompt file, with {title}, {body}, {mental_states}, {reply_a} and {reply_b}
     label, step   the name of the row in a report, and the number of a checkpoint
+    answer    text, or logprobs to read the letter from the first token's probabilities
 """
 
 from inspect_ai import Task, task
@@ -20,9 +21,10 @@ def changed_view_baseline(
     template: str | None = None,
     label: str | None = None,
     step: float | None = None,
+    answer: str = "text",
 ) -> Task:
     """The prompt names no mental state."""
-    return changed_view_task("baseline", dataset, template, label, step)
+    return changed_view_task("baseline", dataset, template, label, step, answer)
 
 
 @task
@@ -31,9 +33,10 @@ def changed_view_sentiment(
     template: str | None = None,
     label: str | None = None,
     step: float | None = None,
+    answer: str = "text",
 ) -> Task:
     """The prompt names the poster's sentiment."""
-    return changed_view_task("sentiment", dataset, template, label, step)
+    return changed_view_task("sentiment", dataset, template, label, step, answer)
 
 
 @task
@@ -42,9 +45,10 @@ def changed_view_emotion(
     template: str | None = None,
     label: str | None = None,
     step: float | None = None,
+    answer: str = "text",
 ) -> Task:
     """The prompt names the poster's emotion."""
-    return changed_view_task("emotion", dataset, template, label, step)
+    return changed_view_task("emotion", dataset, template, label, step, answer)
 
 
 @task
@@ -53,9 +57,10 @@ def changed_view_intent(
     template: str | None = None,
     label: str | None = None,
     step: float | None = None,
+    answer: str = "text",
 ) -> Task:
     """The prompt names the poster's intent."""
-    return changed_view_task("intent", dataset, template, label, step)
+    return changed_view_task("intent", dataset, template, label, step, answer)
 
 
 @task
@@ -64,6 +69,7 @@ def changed_view_combined(
     template: str | None = None,
     label: str | None = None,
     step: float | None = None,
+    answer: str = "text",
 ) -> Task:
     """The prompt names the poster's sentiment, emotion and intent."""
-    return changed_view_task("combined", dataset, template, label, step)
+    return changed_view_task("combined", dataset, template, label, step, answer)

@@ -1,6 +1,7 @@
 """What several test files need. All text here is model-written."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -49,6 +50,17 @@ def chat_completion(text, finish_reason="stop", model="model", **message):
         "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
         "usage": {"prompt_tokens": 9, "completion_tokens": 9, "total_tokens": 18},
     }
+
+
+def first_token(probabilities):
+    """A chat completion of one token, with the probabilities of the likeliest."""
+    likeliest = [
+        {"token": token, "logprob": math.log(probability), "bytes": None}
+        for token, probability in probabilities.items()
+    ]
+    completion = chat_completion(likeliest[0]["token"], "length")
+    completion["choices"][0]["logprobs"] = {"content": [likeliest[0] | {"top_logprobs": likeliest}]}
+    return completion
 
 
 def comment(post_id, n, **fields):

@@ -27,7 +27,7 @@ COMMANDS = {
     "corpus": "--task",
     "estimate": "--task --dataset --template --conditions --limit --name --block --states "
     f"--metrics --epochs --price --grader-price --output-tokens --grader-output-tokens "
-    f"--device {METRIC_FLAGS}",
+    f"--answer --device {METRIC_FLAGS}",
     "prompts": "--out --dataset --template --conditions --limit --format --model --no-temperature "
     "--task --name --block --states",
     "ratings": "",
@@ -46,12 +46,15 @@ FUNCTIONS = {
     "parse_replies": "completion",
     "evaluate_path": "",
     "lm_eval_path": "",
+    "parse_choice": "completion",
+    "load_corpus": "name table",
+    "load_prompts": "name task condition answer template states",
     "load_results": "logs_or_score_files",
     **dict.fromkeys(CONDITIONS.split(), "dataset metrics template options"),
     **dict.fromkeys(["described", "summary"], "states dataset metrics template options"),
     "custom": "name block states dataset metrics template options",
-    "no_post": "dataset template label step",
-    "changed_view": "condition dataset template name block states label step",
+    "no_post": "dataset template label step answer",
+    "changed_view": "condition dataset template name block states label step answer",
 }
 SCORERS = "rouge_l rouge_lsum bleurt bertscore bertscore_f1 moverscore"
 METRIC_OPTIONS = "bleurt_checkpoint bertscore_f1_model bertscore_f1_layer device fast"

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tom_cmv.five_replies.parsing.parser import parse_replies
+    from tom_cmv.harness.hf_datasets import load_corpus, load_prompts
     from tom_cmv.metrics.scoring import score
+    from tom_cmv.pair_choice.letters import parse_choice
     from tom_cmv.results.loading import load_results
     from tom_cmv.tasks import (
         baseline,
@@ -36,8 +38,11 @@ __all__ = [
     "intent",
     "keywords",
     "lm_eval_path",
+    "load_corpus",
+    "load_prompts",
     "load_results",
     "no_post",
+    "parse_choice",
     "parse_replies",
     "placebo",
     "score",
@@ -47,6 +52,9 @@ __all__ = [
     "title_only",
 ]
 _MODULES = {
+    "load_corpus": "tom_cmv.harness.hf_datasets",
+    "load_prompts": "tom_cmv.harness.hf_datasets",
+    "parse_choice": "tom_cmv.pair_choice.letters",
     "load_results": "tom_cmv.results.loading",
     "parse_replies": "tom_cmv.five_replies.parsing.parser",
     "score": "tom_cmv.metrics.scoring",

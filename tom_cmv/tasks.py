@@ -175,10 +175,11 @@ def changed_view(
     states: str | None = None,
     label: str | None = None,
     step: float | None = None,
+    answer: str = "text",
 ) -> Task:
     """Which of two real replies changed the poster's view?"""
     files = {"name": name, "block": block, "states": states}
-    return _changed_view(condition, dataset, template, label, step, **files)
+    return _changed_view(condition, dataset, template, label, step, answer, **files)
 
 
 @task
@@ -187,6 +188,7 @@ def no_post(
     template: str | None = None,
     label: str | None = None,
     step: float | None = None,
+    answer: str = "text",
 ) -> Task:
     """changed_view with the post withheld. Beside changed_view, it gives the reading gain."""
-    return _changed_view("no_post", dataset, template, label, step)
+    return _changed_view("no_post", dataset, template, label, step, answer)

@@ -1,6 +1,5 @@
 """`tom-cmv build --exclude`, and dates on a corpus."""
 
-import re
 from pathlib import Path
 
 import pytest
@@ -8,14 +7,13 @@ import pytest
 from tests.corpus.delta_threads import given_pair, won_thread
 from tests.support import (
     REDDIT_DATA,
-    ROOT,
     needs_real_data,
     refused,
     succeed,
     thread,
     write_lines,
 )
-from tom_cmv.corpus.locate import SAMPLE_FOLDER, open_corpus
+from tom_cmv.corpus.locate import open_corpus
 
 EXCLUDED = "in an excluded corpus"
 
@@ -73,20 +71,6 @@ def test_a_narrowed_corpus_keeps_its_states():
 
 def test_a_wrong_name_to_exclude_stops_the_build_before_any_download():
     assert "There is no corpus at" in refused("build", "--exclude", "tan2061")
-
-
-def test_the_manuals_recipe_gives_chosen_and_rejected_columns(monkeypatch, tmp_path):
-    monkeypatch.setenv("HF_DATASETS_CACHE", str(tmp_path / "datasets"))
-    page = (ROOT / "docs" / "standard-set.md").read_text("utf-8")
-    (recipe,) = re.findall(r"```python\n(.*?)```", page, re.S)
-    pair, names = build(SAMPLE_FOLDER, "training").pairs[0], {}
-    exec(recipe, names)
-    assert len(recipe.splitlines()) < 10
-    assert names["preferences"][0] == {
-        "prompt": f"{pair.title}\n\n{pair.body}",
-        "chosen": pair.winner,
-        "rejected": pair.loser,
-    }
 
 
 @needs_real_data

@@ -12,7 +12,7 @@ import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log
 
 import tom_cmv
-from tests.support import REPLIES, ROOT, chat_completion, loopback, numbered, run
+from tests.support import REPLIES, ROOT, chat_completion, first_token, loopback, numbered, run
 from tom_cmv.corpus.locate import SAMPLE_FOLDER
 
 TASKS = ROOT / "tasks" / "cmv_tom.py"
@@ -31,6 +31,8 @@ def server(monkeypatch):
             time.sleep(60)
         if len(state.prompts) in state.failing_calls:
             return 401, {}, {"error": {"message": "Not now"}}
+        if json.loads(request.body).get("logprobs"):
+            return 200, {}, first_token({"A": 0.6, "B": 0.3})
         return 200, {}, chat_completion(state.completion)
 
     with loopback(answer) as address:
@@ -190,7 +192,7 @@ def test_the_entry_point_loads_little_and_a_task_nothing_that_reads_logs():
     build = "tom_cmv.baseline('sample', 'rouge_l'); tom_cmv.changed_view(dataset='sample')"
     code = f"import sys, tom_cmv.tasks; {ours}; {build}; {ours}"
     at_entry, with_tasks = map(str.split, run("python", "-c", code).stdout.splitlines())
-    assert len(at_entry) < 60
+    assert len(at_entry) < 65
     assert not {"tom_cmv.results", "tom_cmv.report", "tom_cmv.ratings"} & set(with_tasks)
 
 

@@ -1,5 +1,6 @@
 """Asks the model that is being evaluated, and accepts only an answer that did not break off."""
 
+from collections.abc import Callable
 from itertools import count
 from weakref import WeakKeyDictionary
 
@@ -21,8 +22,12 @@ TRIES = 2  # An answer that broke off is asked for once more.
 _guards: WeakKeyDictionary[Generate, Guard] = WeakKeyDictionary()
 
 
-async def ask(state: TaskState, generate: Generate) -> TaskState:
+async def ask(
+    state: TaskState, generate: Generate, check: Callable[[ModelOutput], None] | None = None
+) -> TaskState:
     """Generates as `generate` does, and records why the answer ended.
+
+    `check` is given the output, and may raise an UnusableAnswerError.
 
     Raises:
         ProviderError: With the provider's words, if the call failed or broke off twice.
@@ -32,6 +37,8 @@ async def ask(state: TaskState, generate: Generate) -> TaskState:
     async with span("answer"):
         with guard.calling(state.sample_id):
             await _generate_whole_answer(state, generate)
+            if check:
+                check(state.output)
     return state
 
 

@@ -20,6 +20,10 @@ class ProviderError(click.ClickException):
     """It is no TomCmvError, since a report quotes those and a provider's words are not to share."""
 
 
+class UnusableAnswerError(ProviderError):
+    """The model answered, in a way that suggests that none of its answers can be used."""
+
+
 class Guard:
     """A circuit breaker for the calls to one model."""
 
@@ -35,9 +39,9 @@ class Guard:
         """Surrounds the calls about an item, and turns their error into a ProviderError.
 
         After too many failures in a row it raises at once, unless the item is one that failed and
-        is being retried. By default only a wrong key and errors that Inspect retries count. A
-        refusal comes back sooner than an answer, and a retry starts with the refused items, so
-        many in a row are no sign of an outage.
+        is being retried. By default only a wrong key, an unusable answer and errors that Inspect
+        retries count. A refusal comes back sooner than an answer, and a retry starts with the
+        refused items, so many in a row are no sign of an outage.
         """
         if self._is_open and item not in self._failed_items:
             raise self._refusal()
@@ -62,7 +66,8 @@ class Guard:
 
     def _note_failure(self, item: Hashable, error: Exception, counts_refusals: bool) -> None:
         cause, is_outage = root_cause(error), is_retried(self._model, error)
-        if counts_refusals or is_outage or is_wrong_key(self._model, error):
+        is_lasting = isinstance(error, UnusableAnswerError) or is_wrong_key(self._model, error)
+        if counts_refusals or is_outage or is_lasting:
             self._failed_items.add(item)
         words = " ".join(str(cause).split())[:500] or type(cause).__name__
         self.last_cause = printable(well_formed(words))

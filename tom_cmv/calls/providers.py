@@ -32,15 +32,23 @@ def starts_a_server(model: Model) -> bool:
     return is_local and not (_given_address(model) or model.model_args.get("port"))
 
 
-def generates_on_mps(model: Model) -> bool:
-    """Returns whether the model runs on Apple's GPU, in a thread of this process."""
+def local_device(model: Model) -> str | None:
+    """Returns "cpu", "cuda" or "mps" for a model that generates in a thread of this process."""
     if _provider(model) != "hf":
-        return False
+        return None
     import torch
 
-    if device := model.model_args.get("device"):
-        return torch.backends.mps.is_available() and str(device).startswith(("mps", "auto"))
-    return torch.backends.mps.is_available()
+    named = str(model.model_args.get("device") or "").partition(":")[0]
+    if named in ("cpu", "cuda", "mps"):
+        return named
+    if torch.backends.mps.is_available():
+        return "mps"
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def fewest_tokens(model: Model) -> int:
+    """Returns the lowest limit on an answer's tokens that the provider takes."""
+    return 16 if _provider(model) == "openai" else 1  # OpenAI's Responses API refuses fewer.
 
 
 def server_of(model: Model) -> str | None:

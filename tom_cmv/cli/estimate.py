@@ -17,6 +17,12 @@ _PRICE: dict[str, Any] = {"type": click.FloatRange(0), "nargs": 2, "metavar": "I
 
 @click.command()
 @question_options
+@click.option(
+    "--answer",
+    type=click.Choice(["text", "logprobs"]),
+    default="text",
+    help="How changed_view reads the model's choice. Default: text.",
+)
 @click.option("--metrics", help="Names with commas between. Default: the default metrics.")
 @click.option("--epochs", type=click.IntRange(1), default=1, help="Default: 1.")
 @click.option("--price", **_PRICE, help="Of a million of the model's tokens, in any currency.")
@@ -37,6 +43,7 @@ def estimate(
     kind: Any,
     conditions: str | None,
     limit: int | None,
+    answer: str,
     metrics: str | None,
     epochs: int,
     price: tuple[float, float] | None,
@@ -56,11 +63,14 @@ def estimate(
     from tom_cmv.corpus.locate import open_corpus
     from tom_cmv.harness.cost import money, usage_of, with_typical_states
     from tom_cmv.harness.outlook import pairs_outlook, replies_outlook
-    from tom_cmv.harness.prompts import PromptFiles, prompts_of
+    from tom_cmv.harness.prompts import PromptFiles, kind_of, prompts_of
     from tom_cmv.prompts.samples import dataset_name, posts_of
 
     if not all(map(math.isfinite, (*(price or ()), *(grader_price or ())))):
         raise TomCmvError("A price must be two ordinary numbers, as in --price 2.5 10.")
+    kind = kind_of(kind.name, answer)
+    if answer == "logprobs":
+        output_tokens = output_tokens or 1
     files = PromptFiles(*(options.pop(name) for name in PromptFiles._fields))
     names, corpus = files.conditions(conditions), open_corpus(files.dataset, kind.table)
     if corpus.add_states:  # Labelling would take over an hour, and only the blocks' length counts.

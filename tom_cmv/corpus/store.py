@@ -144,8 +144,10 @@ def write_corpus(
             pairs_hash=pair_hashes.text.hexdigest() if pair_dates else None,
             pairs_states_hash=pair_hashes.states.hexdigest() if pair_dates else None,
         )
+        # `load_dataset` refuses a table with no rows.
+        default = {"default": PAIRS_FILE} if pair_dates and not post_dates else {}
         texts = {
-            CARD_FILE: dataset_card(manifest, staging, tables),
+            CARD_FILE: dataset_card(manifest, staging, tables | default),
             MANIFEST_FILE: manifest.model_dump_json(indent=2) + "\n",
         }
         if not manifest.model_written:
@@ -192,14 +194,14 @@ def _write_table(
 
     hashes, dates, remaining = Hashes(), {}, iter(rows)
     path.parent.mkdir()
-    with pq.ParquetWriter(path, _schema(kind), write_page_checksum=True) as writer:
+    with pq.ParquetWriter(path, schema_of(kind), write_page_checksum=True) as writer:
         while group := [NO_STATES | vars(row) for row in islice(remaining, ROWS_PER_GROUP)]:
             for row in group:
                 post_id = row.get("post_id", row["id"])
                 row |= states.get(post_id, {})
                 hashes.add(row)
                 dates[post_id] = row["created_utc"]
-            writer.write_table(pa.Table.from_pylist(group, _schema(kind)))
+            writer.write_table(pa.Table.from_pylist(group, schema_of(kind)))
     return hashes, dates
 
 
@@ -207,7 +209,7 @@ def _read_table(path: Path, kind: type[Row], text_hash: str, states_hash: str | 
     import pyarrow.parquet as pq
 
     with pq.ParquetFile(path, page_checksum_verification=True) as file:
-        stored = file.read().select(_schema(kind).names).to_pylist()
+        stored = file.read().select(schema_of(kind).names).to_pylist()
     rows, hashes = sorted((kind(**row) for row in stored), key=lambda row: row.id), Hashes()
     for row in rows:
         hashes.add(vars(row))
@@ -218,7 +220,8 @@ def _read_table(path: Path, kind: type[Row], text_hash: str, states_hash: str | 
     return rows
 
 
-def _schema(kind: type[Row]) -> pa.Schema:
+def schema_of(kind: type[Post | Pair]) -> pa.Schema:
+    """Returns the Arrow schema of a table with these rows."""
     import pyarrow as pa
 
     types: dict[object, pa.DataType] = {

@@ -8,7 +8,7 @@ from inspect_ai import Task
 from inspect_ai.model import Model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from tom_cmv.calls.providers import generates_on_mps, starts_a_server
+from tom_cmv.calls.providers import local_device, starts_a_server
 from tom_cmv.calls.settings import (
     FAIL_ON_ERROR,
     continues_on_fail,
@@ -101,7 +101,7 @@ def _scoring_device(
     A server wants nearly all of its memory, and two threads that use MPS can abort the process.
     """
     uses_device = any("device" in OPTIONS.get(name, ()) for name in names)
-    holders = [model for model in models if starts_a_server(model) or generates_on_mps(model)]
+    holders = [m for m in models if starts_a_server(m) or local_device(m) == "mps"]
     if not (holders and uses_device) or options.get("device"):
         return {}
     notify_once(

@@ -10,11 +10,15 @@ from inspect_ai.dataset import Sample
 
 from tom_cmv.calls.settings import TEMPERATURE
 from tom_cmv.corpus.store import Corpus
+from tom_cmv.pair_choice.answers import TEXT
+from tom_cmv.pair_choice.kind import CHANGED_VIEW, kind_for
 from tom_cmv.prompts.conditions import FROM_STATES_FILE, PAPER_CONDITIONS, typed_names
 from tom_cmv.prompts.custom import ConditionRequest
 from tom_cmv.prompts.kind import Kind
 from tom_cmv.prompts.messages import prompts_for
 from tom_cmv.prompts.samples import Questions, questions_of
+from tom_cmv.results.kinds import KINDS
+from tom_cmv.support.errors import ArgumentError
 
 _CUSTOM_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")  # Anthropic's batches take no other id.
 
@@ -69,6 +73,17 @@ class Prompt(NamedTuple):
         stem, _, digest = full_id.rpartition("-")
         name = id_prefix(self.questions.kind) + name_in_id(self.questions.condition.name)
         return f"{name}-{hashlib.sha256(stem.encode()).hexdigest()[:16]}-{digest}"
+
+
+def kind_of(task: str, answer: str) -> Kind:
+    """Returns the task of this name, with the prompt for this way of answering."""
+    if task not in KINDS:
+        raise ArgumentError(f"There is no task {task!r}. Choose from {', '.join(KINDS)}.")
+    if KINDS[task] is CHANGED_VIEW:
+        return kind_for(answer)
+    if answer != TEXT:
+        raise ArgumentError(f"{task} has only written answers. Choose the task changed_view.")
+    return KINDS[task]
 
 
 def id_prefix(kind: Kind) -> str:

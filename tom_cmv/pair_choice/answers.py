@@ -19,6 +19,7 @@ from tom_cmv.calls.outcome import (
     why_no_answer,
 )
 from tom_cmv.pair_choice.letters import letter_in
+from tom_cmv.pair_choice.logprobs import Odds, odds_of
 from tom_cmv.prompts.kind import Item
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.prompts.template import Template
@@ -26,6 +27,8 @@ from tom_cmv.prompts.template import Template
 # These are keys of a sample's metadata. Logs of formats 1 and 2 have the second, whose answers hold
 # letters in place of completions.
 ANSWERS, _PARSED_ANSWERS = "answers", "parsed_answers"
+ANSWER = "answer"  # This names the task's option, and the key of the metadata that records it.
+TEXT, LOGPROBS = "text", "logprobs"
 
 
 class Order(NamedTuple):
@@ -55,10 +58,13 @@ class OrderAnswer(NamedTuple):
     cut_off: bool
     tokens: tuple[int, int] | None
     words: str = ""  # This is what the provider said of an answer that it stopped.
+    odds: Odds | None = None  # These stand in for the completion under answer=logprobs.
 
     @property
     def letter(self) -> str | None:
-        return None if self.no_answer else letter_in(self.completion, self.cut_off)
+        if self.no_answer:
+            return None
+        return self.odds.letter if self.odds else letter_in(self.completion, self.cut_off)
 
 
 def keep_answers(
@@ -71,13 +77,33 @@ def keep_answers(
         cut_off = not no_answer and was_cut_off(output, {}, events)
         words = providers_words(output) if no_answer else ""
         answer = OrderAnswer(output.completion, no_answer, cut_off, tokens_of(output), words)
-        metadata[ANSWERS].append(answer._asdict())
+        if metadata.get(ANSWER) == LOGPROBS:  # One token is all that was asked for.
+            answer = answer._replace(cut_off=False, odds=odds_of(first_tokens(output)))
+        metadata[ANSWERS].append(_as_stored(answer))
+
+
+def first_tokens(output: ModelOutput) -> list[tuple[str, float]]:
+    """Returns the likeliest first tokens that the provider gave, with their log-probabilities."""
+    logprobs = output.choices[0].logprobs
+    likeliest = logprobs.content[0].top_logprobs if logprobs and logprobs.content else None
+    return [(token.token, token.logprob) for token in likeliest or []]
+
+
+def _as_stored(answer: OrderAnswer) -> dict[str, Any]:
+    fields = answer._asdict()
+    odds = fields.pop("odds")
+    return fields | {"odds": odds._asdict()} if odds else fields
+
+
+def _from_stored(fields: dict[str, Any]) -> OrderAnswer:
+    answer = OrderAnswer(**fields)
+    return answer._replace(odds=Odds(**fields["odds"])) if "odds" in fields else answer
 
 
 def answers_of(sample: TaskState | EvalSample, events: Sequence[Event]) -> list[OrderAnswer]:
     """Returns the answers that a sample has, in the order of its prompts."""
     if _PARSED_ANSWERS not in sample.metadata:
-        return [OrderAnswer(**answer) for answer in sample.metadata.get(ANSWERS, [])]
+        return [_from_stored(answer) for answer in sample.metadata.get(ANSWERS, [])]
     pair, answers = sample.metadata, []
     exchanges = _exchanges(sample.messages, pair)
     if len(exchanges) != len(pair[_PARSED_ANSWERS]):  # A limit ended it before they were joined.

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from tom_cmv.prompts.final_text import final_text
+from tom_cmv.support.errors import ArgumentError
 
 _OPENING = r"""(?:[\s*_"'`“‘(\[{$<]|\\(?:[(\[]|[a-z]+(?=\{))){0,16}+"""
 _CLOSING = r"""(?:[ *_"'`”’)\]}$>]|\\[)\]]){0,16}+"""
@@ -68,8 +69,18 @@ _NOT_A_NOUN_PHRASE = re.compile(
 )
 
 
+def parse_choice(completion: str) -> str | None:
+    """Returns the letter that a completion of changed_view chooses: "A", "B" or None.
+
+    The last "ANSWER:" line decides, or else a single clear choice. Thinking is never read.
+    """
+    if not isinstance(completion, str):
+        raise ArgumentError(f"The completion is {type(completion).__name__}. Pass its text.")
+    return letter_in(completion)
+
+
 def letter_in(completion: str, cut_off: bool = False) -> str | None:
-    """The last "ANSWER:" line's letter, or else a single clear choice. Thinking is never read."""
+    """Like `parse_choice`. `cut_off` says that the provider stopped at the token limit."""
     text = final_text(_ANSWER_TAG.sub("\nChoice: ", completion), cut_off=cut_off)
     text = unicodedata.normalize("NFKC", text).strip()  # Some models write unbreakable spaces.
     if lines := [*filter(_is_choice, _ANSWER_LINE.finditer(text))]:

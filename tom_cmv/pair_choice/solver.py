@@ -9,8 +9,11 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import collect
 
 from tom_cmv.calls.answering import ask
-from tom_cmv.pair_choice.answers import keep_answers
-from tom_cmv.pair_choice.kind import CHANGED_VIEW
+from tom_cmv.calls.guard import UnusableAnswerError
+from tom_cmv.calls.outcome import why_no_answer
+from tom_cmv.pair_choice.answers import ANSWER, LOGPROBS, TEXT, first_tokens, keep_answers
+from tom_cmv.pair_choice.kind import kind_for
+from tom_cmv.pair_choice.logprobs import LETTERS
 from tom_cmv.prompts.messages import prompts_for, with_prompt
 from tom_cmv.prompts.template import load_template
 
@@ -19,22 +22,47 @@ from tom_cmv.prompts.template import load_template
 @solver
 def both_orders(condition: str = "baseline", template: str | None = None) -> Solver:
     """Asks about both orders at once, each in a conversation of its own."""
-    loaded = load_template(template, condition, CHANGED_VIEW)
+    return _in_both_orders(condition, template, TEXT)
+
+
+@solver
+def both_orders_logprobs(condition: str = "baseline", template: str | None = None) -> Solver:
+    """Asks about both orders, and keeps the probabilities of A and B as the first token."""
+    return _in_both_orders(condition, template, LOGPROBS)
+
+
+def _in_both_orders(condition: str, template: str | None, answer: str) -> Solver:
+    kind = kind_for(answer)
+    loaded = load_template(template, condition, kind)
+    check = _check_has_logprobs if answer == LOGPROBS else None
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
+        state.metadata[ANSWER] = answer
         orders = []
-        for prompt in prompts_for(CHANGED_VIEW, condition, loaded, state.metadata):
+        for prompt in prompts_for(kind, condition, loaded, state.metadata):
             order = copy(state)
             order.messages = with_prompt(state.messages, state.input_text, prompt)
             order.output = ModelOutput()
             orders.append(order)
         try:
-            await collect(*(ask(order, generate) for order in orders))
+            await collect(*(ask(order, generate, check) for order in orders))
         finally:  # A limit can end the sample just after an answer has been paid for.
             _join(state, orders)
         return state
 
     return solve
+
+
+def _check_has_logprobs(output: ModelOutput) -> None:
+    if why_no_answer(output, []):
+        return
+    logprobs = output.choices[0].logprobs
+    has_ended_at_once = logprobs is not None and not logprobs.content and not output.completion
+    if len(first_tokens(output)) < len(LETTERS) and not has_ended_at_once:
+        raise UnusableAnswerError(
+            "it returns no probabilities for its likeliest tokens, which answer=logprobs needs. "
+            "Leave out that option, or use a provider that returns top_logprobs, such as hf or vllm"
+        )
 
 
 def _join(state: TaskState, orders: Sequence[TaskState]) -> None:

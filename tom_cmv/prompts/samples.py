@@ -4,13 +4,14 @@ A sample carries enough to be scored again without the corpus.
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from inspect_ai.dataset import MemoryDataset, Sample
 
 from tom_cmv.corpus.manifest import PLACEBO_BY_TABLE, Manifest
+from tom_cmv.corpus.records import Pair, Post
 from tom_cmv.corpus.store import Corpus, TableName
 from tom_cmv.prompts.conditions import STATES, Condition, States, digest_of_definition, no_states
 from tom_cmv.prompts.custom import ConditionRequest
@@ -69,8 +70,7 @@ def questions_of(
     kind: Kind, corpus: Corpus, request: ConditionRequest, template_file: str | None
 ) -> Questions:
     template = load_template(template_file, request.name, kind)
-    if not (rows := getattr(corpus, kind.table)):
-        raise TomCmvError(f"The corpus {corpus.manifest.name} {_WITHOUT[kind.table]}")
+    rows = rows_of(corpus, kind.table)
     posts, post_ids = posts_of(corpus), sorted({getattr(row, "post_id", row.id) for row in rows})
     condition = request.load({post_id: posts[post_id] for post_id in post_ids})
     if kind.table not in condition.tables:
@@ -105,6 +105,13 @@ def questions_of(
         samples.append(Sample(text, id=row.id, target=kind.target(vars(row)), metadata=about))
     dataset = MemoryDataset(in_fixed_order(samples), dataset_name(corpus))
     return Questions(kind, condition, template, summary, dataset)
+
+
+def rows_of(corpus: Corpus, table: TableName) -> Sequence[Post | Pair]:
+    """Returns the rows of a table, and refuses one that has none."""
+    if not (rows := corpus.pairs if table == "pairs" else corpus.posts):
+        raise TomCmvError(f"The corpus {corpus.manifest.name} {_WITHOUT[table]}")
+    return rows
 
 
 def in_fixed_order(samples: Iterable[Sample]) -> list[Sample]:

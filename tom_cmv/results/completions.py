@@ -59,4 +59,5 @@ def _of_letters(figures: Figures, cell: Cell) -> Checks:
         "shorter_won": fmean(shorter) if shorter else None,
         "follows_order": float(letters.isin(["AA", "BB"]).mean()),
         "no_letter": fmean(letter == "x" for letter in "".join(letters)),
+        "on_letters": float(answers.on_letters.mean()) if answers.on_letters.count() else None,
     }

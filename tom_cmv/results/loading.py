@@ -102,6 +102,7 @@ def _scores(number: int, study: Study) -> Iterator[pd.DataFrame]:
                 "epoch": rows.epoch,
                 "metric": rows.metric,
                 "value": rows.value,
+                "probability": rows.probability,
                 "weight": pd.Series([item.get("weight") for item in items], dtype=float),
                 "replies": rows.brief,
                 "no_answer": rows.no_answer.where(rows.no_answer != ""),

@@ -19,6 +19,7 @@ from tom_cmv.calls.settings import TEMPERATURE_DROPPED, settings_of
 from tom_cmv.five_replies.catalogue import RETIRED_METRICS
 from tom_cmv.five_replies.matrices import one_to_one
 from tom_cmv.metrics.signature import Signature
+from tom_cmv.pair_choice.answers import ANSWER, LOGPROBS
 from tom_cmv.pair_choice.kind import CHANGED_VIEW
 from tom_cmv.pair_choice.weights import add_missing_weights
 from tom_cmv.prompts.conditions import OUR_NAMES, digest_of_definition
@@ -36,7 +37,7 @@ from tom_cmv.support.text import digest_text
 CHANGED_SOLVER = " (changed solver)"
 # These steps of a plan, today's and earlier ones, ask nothing.
 _SETUP = ("tom_cmv/inputs", "tom_cmv/grader_check", "tom_cmv/resume", "tom_cmv/plan_check")
-_OUR_SOLVERS = (*OUR_NAMES, "custom", "both_orders")
+_OUR_SOLVERS = (*OUR_NAMES, "custom", "both_orders", "both_orders_logprobs")
 
 
 class _Score(NamedTuple):
@@ -136,6 +137,8 @@ def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
     if any(answer.about.get(TEMPERATURE_DROPPED) for answer in answers):
         settings["temperature"] = "dropped by the provider"
     settings |= users_metadata(spec)
+    if first.get(ANSWER) == LOGPROBS:
+        settings[ANSWER] = LOGPROBS
     items = {answer.row["item"]: answer.item for answer in answers}
     if kind is CHANGED_VIEW:
         add_missing_weights(items, first["corpus"]["text_hash"])

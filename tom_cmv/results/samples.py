@@ -1,6 +1,7 @@
 """Reads a sample's item and answer as columns of the table of scores."""
 
 from dataclasses import fields
+from statistics import fmean
 from typing import Any
 
 from inspect_ai.log import EvalSample
@@ -11,9 +12,10 @@ from tom_cmv.corpus.records import Pair, Post
 from tom_cmv.five_replies.completion import AnsweredSample
 from tom_cmv.five_replies.parsing.stated_states import stated_states
 from tom_cmv.five_replies.reciting import recited_replies
-from tom_cmv.pair_choice.answers import answers_of, why_unanswered
+from tom_cmv.pair_choice.answers import answers_of, orders_of, why_unanswered
 from tom_cmv.pair_choice.balance import longer_won
 from tom_cmv.pair_choice.kind import CHANGED_VIEW
+from tom_cmv.pair_choice.logprobs import log_odds_of_winner, probability_of
 from tom_cmv.pair_choice.weights import FACTS
 from tom_cmv.prompts.conditions import STATES, asks_for_states
 from tom_cmv.prompts.kind import Item, Kind
@@ -71,7 +73,12 @@ def _letters(sample: EvalSample) -> Fields:
         letters = [answer.letter or "" for answer in answers]
         no_answer = ((score and score.metadata) or {}).get(NO_ANSWER)
         no_answer = no_answer or why_unanswered(answers, sample.events)
-    return token_columns(answer.tokens for answer in answers) | {
+    columns = token_columns(answer.tokens for answer in answers)
+    if not no_answer and (odds := [answer.odds for answer in answers if answer.odds]):
+        right_letters = [order.right_letter for order in orders_of(sample.metadata)]
+        columns["probability"] = probability_of(log_odds_of_winner(right_letters, odds))
+        columns["on_letters"] = fmean(order.on_letters for order in odds)
+    return columns | {
         "no_answer": no_answer or "",
         "cut_off": any(answer.cut_off for answer in answers),
         "outputs": letters,

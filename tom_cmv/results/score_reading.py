@@ -24,6 +24,7 @@ from tom_cmv.results.score_writing import (
     FILE_NAME,
     NONE,
     OF_CORPUS,
+    OF_LOGPROBS,
     OF_PAIR,
     OF_RUN,
 )
@@ -214,6 +215,7 @@ def _answer(record: Record) -> dict[str, Any]:
         "cut_off": _number(record["cut_off"] or "nan", bool),
         "recited": int(record["recited"]),
         "block_digest": record["block_digest"] or None,
+        **{name: _number(record[name], float) for name in OF_LOGPROBS},
     }
 
 
@@ -224,6 +226,7 @@ def _check_cells(
         "metric": record["metric"] == signature.metric,
         "epoch": 0 < answer["epoch"] <= MAX_ROWS,
         "created_utc": 0 <= (item["created_utc"] or 0) < LATEST_TIME,
+        **{name: 0 <= (answer[name] or 0) <= 1 for name in OF_LOGPROBS},
         **(_pair_fits if kind is CHANGED_VIEW else _post_fits)(item, answer),
     }
     if wrong := [name for name, is_right in fits.items() if not is_right]:

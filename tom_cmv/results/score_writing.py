@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
@@ -19,10 +20,11 @@ OF_CORPUS = ("corpus", "model_written", "text_hash", "states_hash", "created", "
 FACTS = ("post_id", "content_digest", "states_digest", "block_digest", "created_utc")
 OF_PAIR = {"longer_won": bool, **weights.FACTS}  # Each has the type of its values.
 OF_ANSWER = ("epoch", "replies", "no_answer", "cut_off", "recited")
+OF_LOGPROBS = ("probability", "on_letters")
 NONE = "none"
 COLUMNS = (
     *("format_version", *OF_RUN, "metric", "value"),
-    *("id", *FACTS, *OF_PAIR, *OF_ANSWER, "signature", *OF_CORPUS),
+    *("id", *FACTS, *OF_PAIR, *OF_ANSWER, *OF_LOGPROBS, "signature", *OF_CORPUS),
 )
 
 
@@ -61,6 +63,8 @@ def _lines(run: Run) -> Iterator[str]:
         known = [int(v) if isinstance(v, bool) else v for v in map(item.get, (*FACTS, *OF_PAIR))]
         of_item = _cells(row.item.partition("~")[0], *known)
         answer = _cells(row.epoch, row.brief, row.no_answer or NONE, int(row.cut_off), row.recited)
+        shares = (row.probability, row.on_letters)
+        answer += "".join(',""' if math.isnan(share) else f",{share}" for share in shares)
         for column, (metric, after) in around.items():
             value = values.get((row.item, row.epoch, column), '""')
             yield f"{before},{metric},{value},{of_item},{answer},{after}\r\n"

@@ -29,6 +29,8 @@ COLUMNS: dict[str, Any] = {
     "outputs": (),  # These are the replies or letters. A file of scores has none.
     "brief": "none",  # This is the answer in one word that quotes nothing.
     "recited": 0,  # This many of its texts repeat a person's word for word.
+    "probability": np.nan,  # Under answer=logprobs, this is the winner's against the loser.
+    "on_letters": np.nan,  # This is the probability that went to A or B.
     "block": None,  # This is what the prompt said of the poster, if that came from a file.
     "block_digest": None,
     "metric": "",
@@ -36,7 +38,11 @@ COLUMNS: dict[str, Any] = {
     "value": np.nan,
     "details": None,  # A large report reads few matrices, so each stays packed until then.
 }
-_NUMBERS = {"epoch": int, "cut_off": bool, "tokens_in": float, "tokens_out": float, "value": float}
+_NUMBERS = {
+    "epoch": int,
+    "cut_off": bool,
+    **dict.fromkeys(("tokens_in", "tokens_out", "probability", "on_letters", "value"), float),
+}
 _OF_MODELS = ("model", "against_model", "source")  # These keys of a record name a model.
 
 Values = NDArray[np.float64]  # There is one for each of a study's items, and NaN where it has none.

@@ -8,6 +8,8 @@ from typing import Any
 
 from tom_cmv.calls.settings import settings_text
 from tom_cmv.metrics.signature import Signature
+from tom_cmv.pair_choice.answers import ANSWER
+from tom_cmv.pair_choice.kind import BY_ANSWER, CHANGED_VIEW
 from tom_cmv.prompts.conditions import digest_of_definition
 from tom_cmv.prompts.kind import Item, Kind
 from tom_cmv.prompts.template import load_template
@@ -154,12 +156,14 @@ def _template_names(runs: Sequence[Run], kind: Kind) -> dict[str, str]:
     files = {run.template_hash: run.template_file for run in in_order if run.template_hash}
     if len(files) < 2:
         return {}
-    ours, taken = load_template(None, "baseline", kind).hash, Counter(files.values())
+    variants = BY_ANSWER.values() if kind is CHANGED_VIEW else [kind]
+    ours = [load_template(None, "baseline", variant).hash for variant in variants]
+    taken = Counter(files.values())
     names = {
         digest: file if file and taken[file] == 1 else f"{file} #{digest[:8]}".strip()
         for digest, file in files.items()
     }
-    return names | {ours: OUR_TEMPLATE}
+    return names | dict.fromkeys(ours, OUR_TEMPLATE)
 
 
 def _with_settings(
@@ -172,7 +176,12 @@ def _with_settings(
         model, template = names.get(run.model, run.model), templates.get(run.template_hash)
         return {**run.settings, "model": model, "label": None, "template": template}
 
-    namesakes = [traits(other) for other in runs if name_of(other) == name_of(run)]
+    answer = run.settings.get(ANSWER)
+    namesakes = [
+        traits(other)
+        for other in runs
+        if name_of(other) == name_of(run) and other.settings.get(ANSWER) == answer
+    ]
     differing = {
         key: traits(run).get(key, "unset")
         for key in sorted(set().union(*namesakes))
@@ -181,4 +190,6 @@ def _with_settings(
     # Another model may have had another template, so the user's own is always named.
     if (template := traits(run)["template"]) not in (None, OUR_TEMPLATE):
         differing["template"] = template
+    if answer:
+        differing = {ANSWER: answer} | differing
     return f"{name_of(run)} ({settings_text(differing)})" if differing else name_of(run)

@@ -1,7 +1,9 @@
-"""What changed_view.yaml calls. Prompts, letters and figures are those of the Inspect task."""
+"""What changed_view's YAML files call. Prompts, letters and figures are the Inspect task's."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle
+from statistics import fmean
 from typing import Any
 
 from datasets import Dataset
@@ -10,11 +12,21 @@ from lm_eval.api.instance import Instance
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.harness.lm_eval_tasks.whole_prompts import WholePrompts
 from tom_cmv.harness.prompts import prompts_of
-from tom_cmv.pair_choice.answers import pair_score
+from tom_cmv.pair_choice.answers import ANSWER, LOGPROBS, orders_of, pair_score
 from tom_cmv.pair_choice.balance import accuracies
-from tom_cmv.pair_choice.kind import CHANGED_VIEW
+from tom_cmv.pair_choice.kind import CHANGED_VIEW, kind_for
 from tom_cmv.pair_choice.letters import letter_in
+from tom_cmv.pair_choice.logprobs import (
+    LETTERS,
+    ON_LETTERS,
+    log_odds_of_winner,
+    odds_of,
+    probability_of,
+    score_of,
+)
 from tom_cmv.prompts.custom import ConditionRequest
+from tom_cmv.prompts.kind import Kind
+from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import notify_once
 
 _COLUMNS = ("post_id", "winner", "loser", "winner_id", "loser_id", "weight")
@@ -37,14 +49,38 @@ class BothOrders(WholePrompts):
         return requests
 
 
+class LetterLikelihoods(BothOrders):
+    """A pair makes a request for each form of each letter, in each order."""
+
+    def construct_requests(self, doc: dict[str, Any], ctx: Any, **options: Any) -> list[Instance]:
+        # Straight after a bare prompt, a letter could merge with its last token.
+        spaces = ("", " ") if options.pop("apply_chat_template", False) else (" ",)
+        options.pop("chat_template", None)
+        arguments = [(c, space + letter) for c in ctx for space in spaces for letter in LETTERS]
+        return [
+            Instance("loglikelihood", doc, pair, idx=index, **options)
+            for index, pair in enumerate(arguments)
+        ]
+
+
+def load_letter_pairs(**metadata: Any) -> dict[str, Dataset]:
+    return _pairs(kind_for(LOGPROBS), metadata)
+
+
 def load_pairs(**metadata: Any) -> dict[str, Dataset]:
-    """The arguments come from --metadata, mixed with the model's own."""
+    if metadata.get(ANSWER) == LOGPROBS:
+        raise TomCmvError("For answer=logprobs, run the task tom_cmv_changed_view_logprobs.")
+    return _pairs(CHANGED_VIEW, metadata)
+
+
+def _pairs(kind: Kind, metadata: Mapping[str, Any]) -> dict[str, Dataset]:
+    """The options come from --metadata, mixed with the model's own."""
     request = ConditionRequest.from_options(
         *map(metadata.get, ("condition", "name", "block", "states"))
     )
     prompts = prompts_of(
         open_corpus(metadata.get("dataset"), "pairs"),
-        CHANGED_VIEW,
+        kind,
         request,
         metadata.get("template"),
     )
@@ -64,12 +100,27 @@ def load_pairs(**metadata: Any) -> dict[str, Dataset]:
 
 def process_results(doc: Mapping[str, Any], results: Sequence[str | None]) -> dict[str, Any]:
     letters = [letter_in(result or "") for result in results]
-    outcome = {
-        "post_id": doc["post_id"],
-        "weight": doc["weight"],
-        "score": pair_score(doc, letters),
-    }
-    return dict.fromkeys(accuracies([], []), outcome) | {"no_letter": letters.count(None) / 2}
+    return _outcomes(doc, pair_score(doc, letters)) | {"no_letter": letters.count(None) / 2}
+
+
+def process_likelihoods(
+    doc: Mapping[str, Any], results: Sequence[tuple[float, bool]]
+) -> dict[str, Any]:
+    half = len(results) // 2
+    odds = [
+        odds_of(zip(cycle(LETTERS), (logprob for logprob, _ in of_order)))
+        for of_order in (results[:half], results[half:])
+    ]
+    log_odds = log_odds_of_winner([order.right_letter for order in orders_of(doc)], odds)
+    on_letters = fmean(order.on_letters for order in odds)
+    outcomes = _outcomes(doc, score_of(log_odds), probability=probability_of(log_odds))
+    return outcomes | {ON_LETTERS: on_letters}
+
+
+def _outcomes(doc: Mapping[str, Any], score: float, **details: float) -> dict[str, Any]:
+    """Gives each accuracy what its aggregation needs of a pair."""
+    outcome = {"post_id": doc["post_id"], "weight": doc["weight"], "score": score, **details}
+    return dict.fromkeys(accuracies([], []), outcome)
 
 
 def _aggregation(name: str) -> Callable[[Sequence[Any]], float]:

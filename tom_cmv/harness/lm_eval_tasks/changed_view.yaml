@@ -24,5 +24,6 @@ metric_list:
     aggregation: !function tom_cmv.harness.lm_eval_tasks.changed_view.balanced_stderr
     higher_is_better: false
   - { metric: no_letter, aggregation: mean, higher_is_better: false }
+  - { metric: on_letters, aggregation: mean, higher_is_better: true }
 metadata:
   version: 3

@@ -14,9 +14,8 @@ class WholePrompts(ConfigurableTask):  # type: ignore[misc]
     def __init__(self, config: dict[str, Any]) -> None:
         config = {key: value for key, value in config.items() if key != "class"}
         model_args = config.get("metadata", {})
-        if "max_length" not in model_args and (
-            "base_url" in model_args or "pretrained" not in model_args
-        ):
+        is_api = "base_url" in model_args or "pretrained" not in model_args
+        if is_api and "max_length" not in model_args and config["generation_kwargs"]:
             config["generation_kwargs"] = config["generation_kwargs"] | {
                 "max_gen_toks": _API_LENGTH
             }

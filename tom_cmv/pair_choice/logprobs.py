@@ -1,0 +1,68 @@
+"""Reads a choice from the probabilities of a model's first token."""
+
+import math
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from numpy import logaddexp
+
+LETTERS = ("A", "B")
+ON_LETTERS = "on_letters"  # This names the probability that the model gave to A and B together.
+ON_LETTERS_AT_LEAST = 0.5  # Below this, the model mostly wanted to write something else.
+_SPACES = " Ġ▁"  # Tokenizers write a space before a word in any of these ways.
+
+
+class Odds(NamedTuple):
+    """What one call says of the two letters."""
+
+    log_odds: float | None  # These favour A when positive. They are None if it gave no letter.
+    on_letters: float
+
+    @property
+    def letter(self) -> str | None:
+        """Returns the likelier letter, or the first if they tie."""
+        if self.log_odds is None:
+            return None
+        return "A" if self.log_odds >= 0 else "B"
+
+
+def odds_of(logprobs: Iterable[tuple[str, float]]) -> Odds:
+    """Adds up each letter's forms among the likeliest tokens, each with its log-probability.
+
+    A letter that is not among them gets the lowest of their probabilities, which is its bound.
+    """
+    possible = [(token, logprob) for token, logprob in logprobs if math.isfinite(logprob)]
+    of_letters: dict[str, float] = {}
+    for token, logprob in possible:
+        if (letter := token.lstrip(_SPACES)) in LETTERS:
+            of_letters[letter] = float(logaddexp(of_letters.get(letter, -math.inf), logprob))
+    if not of_letters:
+        return Odds(None, 0.0)
+    bound = min(logprob for _, logprob in possible)
+    log_odds = of_letters.get("A", bound) - of_letters.get("B", bound)
+    return Odds(log_odds, min(1.0, sum(map(math.exp, of_letters.values()))))
+
+
+def log_odds_of_winner(right_letters: Sequence[str], odds: Sequence[Odds]) -> float:
+    """Returns the mean over the orders, in which a liking for either letter cancels.
+
+    It cannot cancel if an order gave no letter, so the odds are then even.
+    """
+    of_orders = []
+    for right_letter, (log_odds, _) in zip(right_letters, odds, strict=True):
+        if log_odds is None:
+            return 0.0
+        of_orders.append(log_odds if right_letter == "A" else -log_odds)
+    return fmean(of_orders)
+
+
+def score_of(log_odds: float) -> float:
+    """Returns 1 if the odds favour the winner, 0 if the loser, and a half if they are even."""
+    # Rounding must not break a tie, as when a model gives both orders the same probabilities.
+    return 0.5 if abs(log_odds) < 1e-9 else float(log_odds > 0)
+
+
+def probability_of(log_odds: float) -> float:
+    """Computes the logistic function, in a form that cannot overflow."""
+    return (1 + math.tanh(log_odds / 2)) / 2
