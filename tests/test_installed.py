@@ -58,7 +58,7 @@ def venv(tmp_path):
 
 
 def test_build_eval_report_and_the_other_tools_files(venv, no_hub, tmp_path):
-    def typed(program, *arguments):
+    def typed(program, *arguments, status=0):
         done = subprocess.run(
             [venv / "bin" / program, *arguments],
             cwd=tmp_path,
@@ -66,7 +66,7 @@ def test_build_eval_report_and_the_other_tools_files(venv, no_hub, tmp_path):
             capture_output=True,
             text=True,
         )
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == status, done.stderr
         return done.stdout
 
     succeed("cache", "fetch", "--metrics", METRICS)
@@ -78,7 +78,7 @@ def test_build_eval_report_and_the_other_tools_files(venv, no_hub, tmp_path):
         pairs = ("tom_cmv/changed_view", *model[:2], "-T", "dataset=sample", "--log-dir", "pairs")
         typed("python", "-m", "inspect_ai", "eval", *pairs)
     assert "balanced_accuracy" in typed("tom-cmv", "report", "pairs", "--out", "of-pairs")
-    assert "rouge_l cannot tell" in typed("tom-cmv", "validate", "--metrics", "rouge_l")
+    assert "rouge_l cannot tell" in typed("tom-cmv", "validate", "--metrics", "rouge_l", status=1)
     typed("tom-cmv", "report", "logs", "--out", "report")
     (study,) = json.loads((tmp_path / "report" / "results.json").read_bytes())["studies"]
     assert [(row["metric"], row["posts"]) for row in study["scores"]] == [

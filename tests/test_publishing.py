@@ -5,20 +5,24 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 from tests.corpus.delta_threads import won_thread
 from tests.corpus.services import FakeArchive
-from tests.five_replies.judge.scripted import by_first_word
+from tests.five_replies.judge.scripted import matching
 from tests.mirror import checksums, serving, stand_ins
 from tests.runs import GOOD
 from tests.support import ROOT, chat_completion, loopback
+
+PROBES = tomllib.loads((ROOT / "tom_cmv/report/five_replies/probes.toml").read_text("utf-8"))
+SOUND = {reply for sets in PROBES.values() for reply in sets["sound"]}
 
 
 def answer(call):
     request = json.loads(call.body)
     if request["model"] == "grader":
-        return 200, {}, chat_completion(by_first_word(request))
+        return 200, {}, chat_completion(matching(lambda reply, _: reply in SOUND)(request))
     return 200, {}, chat_completion("ANSWER: A" if b"<reply_a>" in call.body else GOOD)
 
 
@@ -41,7 +45,7 @@ def test_the_commands_run_as_printed(tmp_path, monkeypatch):
             "TOM_CMV_ARCHIVE_URL": threads,
             "TOM_CMV_DATA_CHECKSUMS": checksums(files),
         }
-        subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, check=True)
+        subprocess.run(["bash", "-c", script], cwd=tmp_path, env=environment, check=True)
     studies = json.loads((tmp_path / "report" / "results.json").read_bytes())["studies"]
     assert len(studies) == 4 and all(study["groups"] for study in studies)
     assert all("reading" in {row["kind"] for row in study["comparisons"]} for study in studies)

@@ -112,4 +112,4 @@ def test_an_older_log_is_parsed_again_only_when_all_its_metrics_are_scored():
     assert kept.samples[0].metadata["parsed_replies"] == ["A draft.\nOf two lines."]
     succeed("score", log.location)
     upgraded = read_eval_log(log.location)
-    assert upgraded.eval.task_version == 2 and results(upgraded)["rouge_l"] == right
+    assert upgraded.eval.task_version == 3 and results(upgraded)["rouge_l"] == right

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tom_cmv
 from tom_cmv.pair_choice.letters import letter_in
 
 REASONING = "The poster cares most about cost, and one reply meets that worry.\n\n"
@@ -153,3 +154,18 @@ def test_reasoning_that_was_cut_off_is_no_choice():
     assert letter_in("A", cut_off=True) == letter_in("ANSWER: A\nIt is", cut_off=True) == "A"
     assert letter_in("Reply A is more persuasive at first, but", cut_off=True) is None
     assert letter_in("**Reply A**\nIt is vague.\n**Reply B**", cut_off=True) is None
+
+
+@pytest.mark.parametrize(
+    ("completion", "letter"),
+    [
+        ("ANSWER: <reply_b>", "B"),
+        ("**ANSWER:** `<reply_a>`.", "A"),
+        ("ANSWER:\n<reply_b>\n", "B"),
+        ("<reply_a>\nIt is quoted.\n</reply_a>\nANSWER: <reply_b>Its text.</reply_b>", "B"),
+        ("ANSWER: <reply_a> or <reply_b>", None),
+        ("<reply_a>\nIt is quoted.\n</reply_a>", None),
+    ],
+)
+def test_our_own_tag_names_a_reply(completion, letter):
+    assert tom_cmv.parse_choice(completion) == letter

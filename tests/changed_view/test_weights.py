@@ -136,7 +136,7 @@ def test_older_logs_and_scores_on_tan2016_get_the_shipped_weights(tan2016, shipp
     from_file = report(as_format_2(from_log.folder / "scores.csv"), out=tmp_path / "file")
     for written in (from_log, from_file):
         assert balanced(written.study, "mockllm/model")["mean"] == right
-        assert len(written.study["baselines"]) == 2 * 3 and written.study["task_version"] == "3"
+        assert len(written.study["baselines"]) == 2 * 3 and written.study["task_version"] == "2"
         assert "weight" not in " ".join(written.study["cautions"])
     succeed("score", old)
     assert results(read_eval_log(old))["winner"] == pytest.approx(results(log)["winner"])

@@ -2,12 +2,14 @@
 
 import bz2
 import json
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
 from collections import defaultdict
+from hashlib import sha256
 from pathlib import Path
 
 import click
@@ -19,9 +21,19 @@ import tom_cmv
 from benchmarks.stand_in_zip import write_zip
 from tests.corpus.delta_threads import given_pair
 from tests.mirror import PAIR_FILE, ZIP, checksums, serving, stand_ins
-from tests.support import REDDIT_DATA, needs_real_data, refused, run, succeed, write_lines
+from tests.support import (
+    REDDIT_DATA,
+    Recorder,
+    loopback,
+    needs_real_data,
+    refused,
+    run,
+    succeed,
+    write_lines,
+)
 from tom_cmv.corpus.held_out import held_out_posts
 from tom_cmv.corpus.locate import SAMPLE_FOLDER, open_corpus
+from tom_cmv.corpus.published import PublishedFile, fetch
 from tom_cmv.states.reader import StateReader
 
 PAIRS_HASH = "60bdb97bf71b"
@@ -283,3 +295,36 @@ def test_the_zips_marks_give_the_pairs_that_the_pair_file_gives(real_pairs, tmp_
     assert test.manifest.name == "tan2016"
     texts = [{(pair.body, pair.winner, pair.loser) for pair in c.pairs} for c in (test, train)]
     assert texts[0] == texts[1] and len(train.pairs) == 544
+
+
+def test_following_the_advice_on_a_wrong_checksum_uses_the_users_own_file(tmp_path, monkeypatch):
+    content = stand_ins(tmp_path)[ZIP]
+    (own := tmp_path / "home" / "published" / ZIP).parent.mkdir(parents=True)
+    own.write_bytes(content)
+    advice = re.search(r"set (TOM_CMV_DATA_CHECKSUMS)=(\w+)", refused("corpus", "tan2016-train"))
+    monkeypatch.setenv(*advice.groups())
+    assert "3 posts" in succeed("corpus", "tan2016-train") and own.read_bytes() == content
+
+
+def test_the_pairs_are_described_without_the_zip(mirror):
+    del mirror.files[ZIP]
+    for _ in range(2):
+        assert "3, on 3 posts" in succeed("corpus", "tan2016")
+    assert mirror.asked == [ZIP, PAIR_FILE]  # The second time, it describes what is here.
+
+
+def test_addresses_are_tried_in_turn_against_the_checksums(monkeypatch):
+    def respond(call):
+        asked.append(call.path)
+        is_down = call.path == "/busy" or asked == ["/gone", "/busy", "/busy", "/other", "/plain"]
+        if call.path == "/gone" or is_down:
+            return 503 if is_down else 404, {}, b""
+        return 200, {}, b"the pairs" if call.path == "/plain" else b"a sign-in page"
+
+    monkeypatch.delenv("TOM_CMV_DATA_URL")
+    asked, paths = [], ("/gone", "/busy", "/other", "/plain", "/spare")
+    with loopback(respond) as address:
+        addresses, unpacked = tuple(address + p for p in paths), sha256(b"the pairs").hexdigest()
+        fetch(file := PublishedFile("a.bz2", "sha256", "0" * 64, addresses, unpacked), Recorder())
+    assert asked == ["/gone", "/busy", "/busy", "/other", "/plain", "/plain"]
+    assert bz2.decompress(file.path.read_bytes()) == b"the pairs"

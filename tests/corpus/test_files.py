@@ -2,9 +2,11 @@ import bz2
 import gzip
 import json
 import lzma
+import random
 import re
 import shutil
 from datetime import UTC, datetime
+from pathlib import Path
 
 import click
 import pytest
@@ -210,7 +212,7 @@ def test_a_damaged_row_is_skipped_counted_and_located(tmp_path, row):
     [
         (b"", "it is empty"),
         (b"Some notes.\nMore notes.", "holds no threads"),
-        (bytes(range(256)) * 9, "is not text"),
+        (bytes(range(256)) * 9, "holds no threads"),
         (b'{"name": "settings"}', "its JSON has no posts or comments"),
         (b'[\n {"title": "a",\n', "not valid JSON at line 2"),
         (json.dumps(THREADS[0]).encode() + b"\n{\n{", "mostly damaged: 2 of 3"),
@@ -252,10 +254,42 @@ def test_text_under_another_formats_suffix_is_refused(tmp_path, suffix):
 
 
 @pytest.mark.parametrize("pack", PACKERS.values())
-def test_a_packed_file_that_is_named_as_text_is_refused_even_in_a_folder(tmp_path, pack):
+def test_a_packed_file_that_is_named_as_text_is_told_to_take_its_suffix(tmp_path, pack):
     path = write_lines(tmp_path / "a.jsonl", THREADS)
     path.write_bytes(pack(path.read_bytes()))
-    assert "a.jsonl is not text" in refusal(path) == refusal(tmp_path)
+    assert "needs the suffix" in refusal(path)
+
+
+def test_binary_files_beside_the_threads_are_passed_over(tmp_path):
+    write_lines(tmp_path / "threads.jsonl", THREADS)
+    for seed in range(60):
+        (tmp_path / f"{seed}.{'png' if seed % 6 else 'bin'}").write_bytes(
+            random.Random(seed).randbytes(20_000)
+        )
+        (tmp_path / f"{seed}.npy").write_bytes(random.Random(-seed).randbytes(20_000))
+    assert read(tmp_path, reporter=(reporter := Recorder())) == EXPECTED
+    assert sum("Passed over" in notice for notice in reporter.notices) == 120
+
+
+@pytest.mark.parametrize(
+    "poster",
+    ["[OP] u/night_reader", "/u/night_reader • 2y ago", "night_reader (OP)", "OP @night_reader"],
+)
+def test_a_scraped_page_loses_its_marks_and_the_posters_own_comment(tmp_path, poster):
+    page = Path(__file__).with_name("page-scrape.json").read_text("utf-8")
+    (file := tmp_path / "page.json").write_text(
+        page.replace("[OP] u/night_reader", poster), "utf-8"
+    )
+    (post,) = gather(file, order_is_ranking=True).threads
+    assert post.title == "CMV: Libraries should stay open all night"
+    assert post.body.endswith("every town should try it.")
+    assert [text.split()[0] for text in post.references] == [
+        "Night",
+        "Lockers",
+        "Most",
+        "Early",
+        "Cleaning",
+    ]
 
 
 @pytest.mark.parametrize("field", ["id", "author", "score", "created_utc", "_meta", "stickied"])

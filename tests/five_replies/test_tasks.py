@@ -41,7 +41,7 @@ def test_the_bare_file_runs_five_conditions_that_differ_only_in_the_state_block(
 def test_a_log_says_what_ran_and_holds_enough_to_score_again():
     (log,) = evaluate(metrics=["rouge_l", "moverscore"], settings={"limit": 2})
     about, sample = log.eval.metadata, log.samples[0]
-    assert log.eval.task_version == 2
+    assert log.eval.task_version == 3
     assert log.plan.config.temperature == 0.5 and log.plan.config.max_tokens is None
     assert log.eval.dataset.name == "sample (model-written)"
     assert [s.id for s in log.samples] == ["sample01", "sample02"]

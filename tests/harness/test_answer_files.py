@@ -1,17 +1,24 @@
 """Completions as providers' batch services and other tools save them."""
 
+from pathlib import Path
+
 import click
 import pytest
 from inspect_ai.log import read_eval_log
 
 from tests.corpus.formats import write_csv
 from tests.harness.exchange import SCORE, prompts
+from tests.runs import results
 from tests.support import REPLIES, Recorder, chat_completion, numbered, succeed, write_lines
 from tom_cmv.harness.answers import read_answers
 
 ANSWER = numbered(REPLIES)
 PLAN = numbered(["Read the post.", "List the angles."])
 PARTS = [{"type": "thinking", "thinking": PLAN}, {"type": "text", "text": ANSWER}]
+CONVERSE_MESSAGE = {
+    "role": "assistant",
+    "content": [{"reasoningContent": {"reasoningText": {"text": PLAN}}}, {"text": ANSWER}],
+}
 
 
 def openai(body, key="a"):
@@ -47,6 +54,14 @@ def responses(**fields):
 def candidate(parts, reason):
     body = {"content": {"role": "model", "parts": parts}, "finishReason": reason}
     return {"id": "a", "response": {"candidates": [body]}}
+
+
+def gemini(**response):
+    return {"key": "a", "response": response}
+
+
+def bedrock(output):
+    return {"recordId": "a", "modelInput": {"prompt": "Write."}, "modelOutput": output}
 
 
 @pytest.fixture
@@ -85,6 +100,26 @@ def read(tmp_path):
         (responses(status="completed"), ANSWER, None),
         (responses(incomplete_details={"reason": "max_output_tokens"}), ANSWER, "max_tokens"),
         (candidate([{"text": PLAN, "thought": True}, {"text": ANSWER}], "STOP"), ANSWER, "stop"),
+        ({"id": "a", "completion": ANSWER, "finish_reason": "None"}, ANSWER, None),
+        ({"id": "a", "completion": None, "finish_reason": "length"}, "", "max_tokens"),
+        (responses(status="incomplete"), ANSWER, "unknown"),
+        (gemini(candidates=[{"finishReason": "MAX_TOKENS"}]), "", "max_tokens"),
+        (gemini(promptFeedback={"blockReason": "OTHER"}), "", "unknown"),
+        (bedrock(anthropic()["result"]["message"]), ANSWER, "stop"),
+        (bedrock({"generation": ANSWER, "stop_reason": "length"}), ANSWER, "max_tokens"),
+        (bedrock({"outputs": [{"text": ANSWER, "stop_reason": "stop"}]}), ANSWER, "stop"),
+        (
+            bedrock({"results": [{"outputText": ANSWER, "completionReason": "FINISH"}]}),
+            ANSWER,
+            "stop",
+        ),
+        (
+            bedrock(
+                {"output": {"message": CONVERSE_MESSAGE}, "stopReason": "guardrail_intervened"}
+            ),
+            ANSWER,
+            "content_filter",
+        ),
     ],
 )
 def test_the_text_is_read_without_the_thinking_and_with_its_stop_reason(
@@ -142,3 +177,36 @@ def test_anthropics_results_are_scored_without_the_expired_request(tmp_path):
     (path,) = tmp_path.glob("logs/*.eval")
     (sample,) = read_eval_log(str(path)).samples
     assert (sample.output.completion, sample.output.usage.total_tokens) == (ANSWER, 7)
+
+
+def scored(tmp_path, file):
+    said = succeed("score", file, *SCORE)
+    (path,) = tmp_path.glob("logs/*.eval")
+    return read_eval_log(str(path)), said
+
+
+@pytest.mark.parametrize(
+    ("name", "mean", "posts", "cut_off"),
+    [("filtered", 0.137, 2, 0), ("spent-on-thinking", 0.069, 4, 0.5), ("gemini-batch", None, 4, 0)],
+)
+def test_the_mean_is_over_the_answers_that_finished_or_were_cut_off(
+    tmp_path, name, mean, posts, cut_off
+):
+    log, _ = scored(tmp_path, Path(__file__).with_name("answer_files") / f"{name}.jsonl")
+    assert log.results.scores[0].scored_samples == posts
+    assert results(log)["replies"]["cut_off"] == cut_off
+    if mean:
+        assert results(log)["rouge_l"]["mean"] == pytest.approx(mean, abs=0.0005)
+    else:
+        assert results(log)["replies"]["five_replies"] == 1
+
+
+def test_any_other_stop_reason_is_left_unscored_and_named(tmp_path):
+    lines = prompts("--conditions", "baseline", "--limit", 3)
+    records = [
+        {"id": line["id"], "completion": ANSWER, "finish_reason": reason}
+        for line, reason in zip(lines, ["eos", "model_length", "SPII"], strict=True)
+    ]
+    log, said = scored(tmp_path, write_lines(tmp_path / "answers.jsonl", records))
+    assert "'SPII' (1)" in said and log.results.scores[0].scored_samples == 2
+    assert sum("(SPII)" in sample.scores["rouge_l"].explanation for sample in log.samples) == 1

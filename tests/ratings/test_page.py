@@ -3,13 +3,14 @@
 import csv
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.made_up import evaluate, make_corpus, post
+from tests.made_up import evaluate, make_corpus, pair, post
 from tests.ratings.study import Study, read_csv, write_csv
-from tests.support import numbered
+from tests.support import numbered, succeed
 from tom_cmv.ratings.scales import SCALES
 
 
@@ -465,3 +466,34 @@ def test_a_phone_hides_nothing(long_logs, tmp_path, browser, scale, size):
     for _ in range(6):  # This goes back into the first post, which unfolds.
         page.click("#back")
         expect(page.locator("[aria-pressed=true]")).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_space_bar_answers_nothing_after_an_answer_by_enter(study, browser):
+    page = opened(browser, study.file("r1.html"))
+    press(page, "Tab", "Enter", "Space", "Enter")
+    expect(page.locator("#count")).to_have_text("1 of 60 rated")
+    expect(page.locator("#reply")).to_be_focused()
+
+
+def test_after_loading_back_goes_one_back_and_a_cleared_row_is_no_answer(study, browser, tmp_path):
+    page = opened(browser, study.file("r1.html"))
+    press(page, "y", "y", "n", "y", "ArrowLeft", "c")
+    saved(page, file := tmp_path / "saved.csv")
+    page = opened(browser.browser.new_context(), study.file("r1.html"))
+    page.set_input_files("#file", file)
+    expect(page.locator("#message")).to_have_text("Read 3 answers from saved.csv: 3 new.")
+    expect(page.locator("#before")).to_have_text("You rated the one before: No.")
+    press(page, "ArrowLeft")
+    expect(page.locator("#reply")).to_have_text([*study.sheets["r1"].values()][2]["text"])
+
+
+def test_a_pair_shows_its_markdown_and_its_instructions(browser, tmp_path):
+    long_reply = "> A quotation\n\n**Bold** <img src=x onerror=alert(1)>\n\n" + "Line.\n\n" * 80
+    corpus = make_corpus(tmp_path / "corpus", [], [replace(pair(0, 5, 5), winner=long_reply)])
+    task = ("--task", "changed_view", "--dataset", corpus)
+    succeed("ratings", "plan", *task, "--raters", "a,b", "--out", tmp_path / "study")
+    page = opened(browser, tmp_path / "study" / "sheets" / "a.html")
+    expect(page.locator("#reply blockquote")).to_have_text("A quotation")
+    expect(page.locator("#reply strong")).to_have_text("Bold")
+    expect(page.locator("#reply")).to_contain_text("<img src=x")
+    expect(page.locator("#checks")).to_be_in_viewport(ratio=1)

@@ -11,7 +11,7 @@ from tests.five_replies.judge.verdicts import GRADER, grader_server
 from tests.made_up import copying, evaluate, make_corpus, post
 from tests.ratings.study import Study, write_csv
 from tests.reports import only, report
-from tests.support import refused, succeed
+from tests.support import refused, run, succeed
 from tom_cmv.ratings.resampling import share_of
 
 
@@ -110,3 +110,27 @@ def test_five_like_replies_to_a_post_are_no_more_evidence_than_one():
     one, five = (share_of({str(n): [n % 2] * size for n in range(40)}) for size in (1, 5))
     assert five.ci == pytest.approx(one.ci) and one.ci == pytest.approx((0.345, 0.655), abs=0.02)
     assert share_of({"a": [1, 1], "b": [1]}).ci is None
+
+
+def test_two_plans_are_both_reported_and_no_file_names_a_rater(logs, tmp_path):
+    raters = "rater-w,rater-x,rater-y,rater-z"
+    first = Study(logs, tmp_path / "first", raters=raters)
+    second = Study(logs, tmp_path / "second", "--scale", "5", "--seed", 1, raters=raters)
+    first.rate(lambda rater, item: "maybe" if item["number"] == 1 else "yes")
+    second.rate(lambda rater, item: item["number"])
+    (first.returned / "rater-z.csv").unlink()
+    plans = ("--ratings", first.folder, "--ratings", second.folder, "--ratings", first.folder)
+    written = report(logs, "--quick", *plans, out=tmp_path / "out")
+    assert [written.study[key]["scale"] for key in ("ratings", "ratings_2")] == ["yes-no", "5"]
+    assert "ratings_3" not in written.study and "by raters 1 and " in written.page
+    for file in written.folder.iterdir():
+        assert not re.search(rb"rater-[w-z]", file.read_bytes()), file.name
+
+
+def test_collect_gives_the_thresholds_and_breaks_no_word(study):
+    study.rate(lambda rater, item: int(says_yes(rater, item)))
+    wide, narrow = (
+        run("tom-cmv", "ratings", "collect", study.folder, COLUMNS=n) for n in ("400", "80")
+    )
+    assert "a kappa of 0.61 and an overlap of 80%" in wide.stdout
+    assert {*re.findall(r"[\w'/]+", wide.stdout)} == {*re.findall(r"[\w'/]+", narrow.stdout)}

@@ -90,17 +90,18 @@ def test_an_encoding_that_shows_only_at_the_end(text, encoding):
     assert read(("plain\n" * 20_000 + text).encode(encoding))[0][-1] == [text]
 
 
+def test_a_file_that_mixes_encodings_is_mended_and_named(caplog):
+    data = "“so” ∆ Δ 🙂\n".encode() + "café\n".encode("cp1252")
+    assert read(data) == [[["“so” ∆ Δ 🙂"], ["café"]]] and "file is not all in one" in caplog.text
+
+
 @pytest.mark.parametrize(
     "data",
-    [
-        lambda: "“so”,".encode() + "café\n".encode("cp1252"),
-        lambda: "café".encode("utf-16") + b"x",
-        lambda: "café".encode("cp1252") * 8_000_001,
-    ],
-    ids=["mixed", "cut", "large"],
+    [lambda: "café".encode("utf-16") + b"x", lambda: "café".encode("cp1252") * 8_000_001],
+    ids=["cut", "large"],
 )
 def test_a_file_that_no_guess_can_read_is_refused_and_not_garbled(data):
-    with pytest.raises(click.ClickException, match=r"file is not all UTF-8.*Save it as UTF-8"):
+    with pytest.raises(click.ClickException, match=r"Cannot read file as text.*Save it as UTF-8"):
         read(data())
 
 

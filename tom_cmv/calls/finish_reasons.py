@@ -10,7 +10,7 @@ _FIELDS = ("finish_reason", "finishReason", "stop_reason", "stopReason")
 # These are Inspect's words for why a model stopped, and the providers' words for each.
 _WORDS: dict[StopReason, str] = {
     "stop": "stop stopped end end_turn end_of_text stop_sequence stop_word eos eos_token "
-    "complete completed finished done",
+    "complete completed finish finished done",
     "max_tokens": "max_tokens length max_length max_output_tokens",
     "model_length": "model_length model_context_window_exceeded",
     "tool_calls": "tool_calls tool_use function_call",

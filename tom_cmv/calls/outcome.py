@@ -8,12 +8,13 @@ from inspect_ai.log import transcript
 from inspect_ai.model import ModelOutput
 from inspect_ai.util import current_span_id
 
-# Logs of formats 1 and 2 may have these keys, in the metadata of a sample and of an output.
-_WAS_CUT_OFF, _STOPPED_BY = "was_cut_off", "stopped_by"
+STOPPED_BY = "stopped_by"  # An output's metadata may name the cause that stopped it.
+_WAS_CUT_OFF = "was_cut_off"  # Logs of formats 1 and 2 may have this key in a sample's metadata.
 _CAUSES = {
     "provider_refusal": "the provider's refusal",
     "provider_fault": "a passing fault",
     "content_filter": "the provider's content filter",
+    "unknown_reason": "a reason that tom-cmv does not know",
     "context_length": "the model's context length",
     "empty_response": "an empty response",
     "missing_order": "a missing answer to one order",
@@ -39,7 +40,7 @@ def why_no_answer(output: ModelOutput, events: Sequence[Event]) -> str | None:
     """What kept the model from answering, if anything did. A refusal of its own is an answer."""
     if not output.choices:
         return limit_reached(events) or "empty_response"
-    if cause := (output.metadata or {}).get(_STOPPED_BY):
+    if cause := (output.metadata or {}).get(STOPPED_BY):
         return str(cause)
     if output.stop_reason == "content_filter":
         return "content_filter"

@@ -33,7 +33,7 @@ def corpus(dataset: str | None, table: TableName | None) -> None:
     Example:
         tom-cmv corpus sample
     """
-    opened = open_corpus(dataset, table)
+    opened = open_corpus(dataset, table, may_lack_a_table=True)
     manifest = opened.manifest
     # A post counts once, whichever tables hold it.
     posts: dict[str, Post | Pair] = {pair.post_id: pair for pair in opened.pairs}

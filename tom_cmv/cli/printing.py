@@ -9,15 +9,24 @@ from tom_cmv.corpus.manifest import Changes, Provenance, Tally
 from tom_cmv.support.progress import console, printable
 
 IDS_SHOWN = 8
+LONGEST_WORD = 30  # A narrow terminal breaks no shorter word.
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
+    rows = list(rows)
     for index, name in enumerate(header):
-        table.add_column(name, justify="left" if index < labels else "right", overflow="fold")
+        words = " ".join([name, *(row[index] for row in rows)]).split()
+        longest_word = min(LONGEST_WORD, max(map(len, words), default=0))
+        table.add_column(
+            name,
+            justify="left" if index < labels else "right",
+            overflow="fold",
+            min_width=longest_word,
+        )
     for row in rows:
         table.add_row(*map(printable, row))
-    console().print(table)
+    console().print(table, crop=False)
 
 
 def print_drops(provenance: Provenance) -> None:

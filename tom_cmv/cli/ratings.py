@@ -146,11 +146,11 @@ def _results(collection: Collection, folder: Path) -> list[Block]:
     from tom_cmv.report.changed_view import people
     from tom_cmv.report.changed_view.accuracy import accuracy
     from tom_cmv.report.changed_view.analysis import ChoiceAnalysis
-    from tom_cmv.report.five_replies.ratings import human_ratings
+    from tom_cmv.report.five_replies.ratings import THRESHOLDS, human_ratings
     from tom_cmv.results.grouping import read_studies
 
     if not isinstance(drawn := collection.plan, ChoicePlan):
-        return human_ratings(collection).blocks
+        return [*human_ratings(collection).blocks, THRESHOLDS]
     raters = people.raters_table(drawn, collection)
     if not (runs := people.runs_of(drawn, collection, folder)):
         return [raters, "No pair has two answers yet, so none is scored."]
@@ -170,31 +170,36 @@ def _print_blocks(blocks: Iterable[Block]) -> None:
             shown = [row for row in block.rows if not row[0].startswith("by ")]
             print_table(block.header, shown, block.labels)
         elif isinstance(block, Terms):
-            click.echo("".join(f"\n{term}: {text}." for term, text in block.meanings.items()))
+            console().print("".join(f"\n{term}: {text}." for term, text in block.meanings.items()))
         elif isinstance(block, str):
-            click.echo(f"\n{block}")
+            console().print(f"\n{block}")
 
 
-def ratings_for_report(folder: Path, reporter: Reporter) -> tuple[Collection | None, list[Run]]:
-    """Ratings of replies get sections of their own, and people's choices become runs."""
+def ratings_for_report(
+    folders: Iterable[Path], reporter: Reporter
+) -> tuple[list[Collection], list[Run]]:
+    """Returns the collected ratings of replies, and people's choices of pairs as runs."""
     from tom_cmv.ratings.collecting import collect as collect_ratings
     from tom_cmv.ratings.plan import ChoicePlan
     from tom_cmv.report.changed_view.people import runs_of
 
-    collection = collect_ratings(folder)
-    if not isinstance(drawn := collection.plan, ChoicePlan):
-        for problem in (*collection.problems, *collection.notices):
-            reporter.notice(problem)
-        if not collection.ratings:
-            raise TomCmvError(f"{folder} holds no ratings yet. Add them, or leave out --ratings.")
-        return collection, []
     # Notices go into the report, so they must not name a rater.
     advice = "`tom-cmv ratings collect` says what is missing or unclear."
-    if not (runs := runs_of(drawn, collection, folder)):
-        raise TomCmvError(f"No pair in {folder} has two answers yet. {advice}")
-    if collection.problems or len(collection.ratings) < len(drawn.rows):
-        reporter.notice(
-            f"Of people's {len(drawn.rows):,} planned answers, {len(collection.ratings):,} are in. "
-            f"Unclear rows or files left out: {len(collection.problems):,}. {advice}"
-        )
-    return None, runs
+    of_replies, people = [], []
+    for folder in {folder.resolve(): folder for folder in folders}.values():
+        collection = collect_ratings(folder)
+        drawn, given = collection.plan, len(collection.ratings)
+        if not isinstance(drawn, ChoicePlan):
+            if not given:
+                raise TomCmvError(f"{folder} holds no ratings yet. {advice}")
+            of_replies.append(collection)
+        elif runs := runs_of(drawn, collection, folder):
+            people += runs
+        else:
+            raise TomCmvError(f"No pair in {folder} has two answers yet. {advice}")
+        if collection.problems or given < len(drawn.rows):
+            reporter.notice(
+                f"Of people's {len(drawn.rows):,} planned answers, {given:,} are in. Unclear rows "
+                f"or files left out: {len(collection.problems):,}. {advice}"
+            )
+    return of_replies, people

@@ -18,7 +18,12 @@ from tom_cmv.support.progress import ProgressDisplay
 )
 @click.option("--quick", is_flag=True, help="Load no model, and leave out what needs one.")
 @click.option("--emotions", is_flag=True, help="Label the replies' emotions, which takes minutes.")
-@click.option("--ratings", type=Path, help="A rating plan's folder, with the returned sheets.")
+@click.option(
+    "--ratings",
+    type=Path,
+    multiple=True,
+    help="A rating plan's folder, with the returned sheets. Give it once for each plan.",
+)
 @click.option("--grader", help="Score the reference rows on same_point too, with the logs' grader.")
 @click.option("--against", help="The model that all others are tested against. Default: every two.")
 @click.option(
@@ -42,7 +47,7 @@ def report(
     full: bool,
     quick: bool,
     emotions: bool,
-    ratings: Path | None,
+    ratings: tuple[Path, ...],
     grader: str | None,
     against: str | None,
     rows: tuple[str, ...],
@@ -82,7 +87,7 @@ def report(
     if grader:
         load_model(grader)
     with ProgressDisplay(transient=True) as display:
-        rated, people = ratings_for_report(ratings, display) if ratings else (None, [])
+        rated, people = ratings_for_report(ratings, display)
         places = [path for path in log_paths(logs) if logs or not people or logs_in(path)]
         studies = read_studies(places, display, people=people)
         options = Options(

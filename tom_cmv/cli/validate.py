@@ -6,7 +6,9 @@ import click
 
 from tom_cmv.cli.options import metric_options
 from tom_cmv.cli.printing import print_table
+from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import ProgressDisplay, console, printable
+from tom_cmv.support.text import listed
 
 
 @click.command()
@@ -19,7 +21,8 @@ def validate(metrics: str | None, grader: str | None, **options: Any) -> None:
     """Check whether a metric, with your grader, can tell good replies from bad ones.
 
     It scores model-written sound, agreeing, fallacious and off-topic replies to the ten sample
-    posts, and the pasted post. same_point takes about 50 calls.
+    posts, and the pasted post. same_point takes about 50 calls. The exit status is 1 if a metric
+    that you named, or your grader, fails.
 
     \b
     Example:
@@ -50,3 +53,6 @@ def validate(metrics: str | None, grader: str | None, **options: Any) -> None:
     )
     for validation in validations:
         console().print(printable(validation.verdict), soft_wrap=True)
+    failed = [validation.metric for validation in validations if not validation.has_passed]
+    if named := [name for name in failed if metrics is not None or name in graded]:
+        raise TomCmvError(f"{listed(named)} failed this check, so do not rank replies by it.")

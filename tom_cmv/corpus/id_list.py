@@ -23,7 +23,7 @@ from tom_cmv.corpus.records import (
 )
 from tom_cmv.corpus.rules import is_gone
 from tom_cmv.support.errors import TomCmvError, failing_as
-from tom_cmv.support.text import text_stream
+from tom_cmv.tabular.containers import bounded_lines
 
 _HEADER = "# tom-cmv id list "
 _ID = re.compile(r"t[13]_\S+")
@@ -107,7 +107,7 @@ def _header_line(provenance: Provenance) -> str:
 def read_id_list(path: Path) -> IdList:
     listed = IdList()
     with failing_as(f"Cannot read {path}", "Check the path."), path.open("rb") as file:
-        lines = [line.strip() for line in text_stream(file)]
+        lines = [line.strip() for line in bounded_lines(str(path), file)]
     for number, line in enumerate(lines, 1):
         try:
             _add(listed, line, number)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from tom_cmv.corpus.named import open_named
+from tom_cmv.corpus.named import open_named, open_what_is_here
 from tom_cmv.corpus.names import NAMES, SAMPLE, TEST_SET
 from tom_cmv.corpus.store import (
     DATA_FILE,
@@ -28,14 +28,22 @@ def default_corpus_folder() -> Path:
     return data_folder() / "corpus"
 
 
-def open_corpus(dataset: str | Path | None, table: TableName | None = None) -> Corpus:
-    """Given a `table`, a named corpus fetches only that one."""
+def open_corpus(
+    dataset: str | Path | None, table: TableName | None = None, *, may_lack_a_table: bool = False
+) -> Corpus:
+    """Opens a corpus.
+
+    A named one fetches the `table`, or else both. If it `may_lack_a_table`, one that cannot be had,
+    or that is not here beside one that is, is left out.
+    """
     if dataset is None:
         dataset = default_corpus_folder() if default_corpus_folder().exists() else TEST_SET
     elif dataset in NAMES and is_corpus(user_path(dataset)):
         notify_once(f"{dataset} is one of our names. For your folder of that name, give {dataset}/")
     if dataset == SAMPLE:
         return read_corpus(SAMPLE_FOLDER)
+    if dataset in NAMES and may_lack_a_table and not table:
+        return open_what_is_here(str(dataset))
     if dataset in NAMES:
         return open_named(str(dataset), [table] if table else get_args(TableName))
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from tom_cmv.corpus.gather import gather_files, select_threads
 from tom_cmv.corpus.held_out import held_out_marks
@@ -20,6 +21,7 @@ from tom_cmv.corpus.narrowing import narrowed
 from tom_cmv.corpus.published import (
     PAIR_FILE,
     THREADS_FILE,
+    PublishedFile,
     fetch,
     other_copies,
     wrong_bytes,
@@ -32,7 +34,7 @@ from tom_cmv.corpus.window import Window
 from tom_cmv.states.reader import StateReader
 from tom_cmv.support.errors import TomCmvError, failing_as, first_line
 from tom_cmv.support.paths import data_folder
-from tom_cmv.support.progress import ProgressDisplay, Reporter
+from tom_cmv.support.progress import ProgressDisplay, Reporter, notify_once
 from tom_cmv.support.whole_files import locked
 
 
@@ -46,11 +48,44 @@ def open_named(name: str, tables: Sequence[TableName], with_states: bool = False
     return replace(corpus, add_states=add_states)
 
 
-def _table(name: str, table: TableName, with_states: bool) -> Corpus:
+def open_what_is_here(name: str) -> Corpus:
+    """Opens the tables that need no download. If there are none, it opens those that it can get."""
+    with_states = name == TEST_SET
+    tables = get_args(TableName)
+    here = [
+        t
+        for t in tables
+        if _folder(name, t, with_states).exists() or _source(name, t).path.exists()
+    ]
+    opened, failures = [], {}
+    for table in here or tables:
+        try:
+            open_named(name, [table])
+            opened.append(table)
+        except TomCmvError as error:
+            failures[table] = error
+    if not opened:
+        raise next(iter(failures.values()))
+    for table in (table for table in tables if table not in opened):
+        cause = f" {failures[table].message.splitlines()[0]}" if table in failures else ""
+        notify_once(f"The {table} of {name} are not here.{cause} A task that needs them gets them.")
+    return open_named(name, opened)
+
+
+def _source(name: str, table: TableName) -> PublishedFile:
+    return PAIR_FILE if (name, table) == (TEST_SET, "pairs") else THREADS_FILE
+
+
+def _folder(name: str, table: TableName, with_states: bool) -> Path:
     # A table from another copy of its file may differ, so it never has the standard name.
-    copies = other_copies(PAIR_FILE if (name, table) == (TEST_SET, "pairs") else THREADS_FILE)
+    copies = other_copies(_source(name, table))
     home = data_folder() / "corpora" / (f"{name}-copy-{digest(*copies)}" if copies else name)
-    folder = home / (table if with_states else f"{table}-without-states")
+    return home / (table if with_states else f"{table}-without-states")
+
+
+def _table(name: str, table: TableName, with_states: bool) -> Corpus:
+    folder = _folder(name, table, with_states)
+    home = folder.parent
     if not folder.exists():
         with ProgressDisplay() as display, _alone_in(home, display):
             if not folder.exists():  # Another process may have built it meanwhile.
@@ -80,9 +115,9 @@ def _alone_in(home: Path, reporter: Reporter) -> Iterator[None]:
 def _gather(name: str, table: TableName, reporter: Reporter) -> Contents:
     if (name, table) == (TEST_SET, "pairs"):
         return _test_pairs(reporter)
-    checksum = fetch(THREADS_FILE, reporter)
-    if checksum not in (THREADS_FILE.checksum, *other_copies(THREADS_FILE)):
-        raise wrong_bytes(THREADS_FILE, checksum)
+    fetched = fetch(THREADS_FILE, reporter)
+    if fetched.checksum not in (THREADS_FILE.checksum, *other_copies(THREADS_FILE)):
+        raise wrong_bytes(THREADS_FILE, fetched)
     records = winning_args(THREADS_FILE.path, name == TRAINING_SET, reporter)
     if table == "pairs":
         records = (r if isinstance(r, GivenPair) else r._replace(pairs_only=True) for r in records)
@@ -95,18 +130,18 @@ def _gather(name: str, table: TableName, reporter: Reporter) -> Contents:
 
 def _test_pairs(reporter: Reporter) -> Contents:
     """The pair file is packed anew by some of those who keep it, so the pairs decide."""
-    checksum = fetch(PAIR_FILE, reporter)
+    fetched = fetch(PAIR_FILE, reporter)
     try:
         gathered, hashes = gather_files(Request((PAIR_FILE.path,)), reporter), Hashes()
         for pair in gathered.pairs:
             hashes.add(vars(pair))
         is_standard = not gathered.threads and hashes.text.hexdigest().startswith(TEST_PAIRS_HASH)
-        if not is_standard and checksum not in other_copies(PAIR_FILE):
+        if not is_standard and fetched.checksum not in other_copies(PAIR_FILE):
             raise TomCmvError(f"This tom-cmv does not give the pairs of {TEST_SET}. Reinstall it.")
     except TomCmvError as error:
-        if checksum in (PAIR_FILE.checksum, *other_copies(PAIR_FILE)):
+        if fetched.checksum in (PAIR_FILE.checksum, *other_copies(PAIR_FILE)):
             raise
-        raise wrong_bytes(PAIR_FILE, checksum) from error
+        raise wrong_bytes(PAIR_FILE, fetched) from error
     return gathered
 
 

@@ -1,11 +1,13 @@
 """The published files that the named corpora are built from, and their download."""
 
+import bz2
 import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_fixed
 
 from tom_cmv.support.errors import TomCmvError, first_line
 from tom_cmv.support.paths import data_folder
@@ -19,78 +21,130 @@ OTHER_WAYS = (
 
 
 class PublishedFile(NamedTuple):
-    folder_address: str
     name: str
     algorithm: str
     checksum: str
-
-    @property
-    def address(self) -> str:
-        return f"{(os.environ.get(MIRROR) or self.folder_address).rstrip('/')}/{self.name}"
+    addresses: tuple[str, ...]  # They are tried in turn.
+    unpacked_checksum: str | None = None  # An address may hold a .bz2 file unpacked.
 
     @property
     def path(self) -> Path:
         return data_folder() / "published" / self.name
 
 
+class Fetched(NamedTuple):
+    checksum: str
+    is_new: bool  # It is False if the file was already here, where the user may have put it.
+
+
+_GITHUB = "https://raw.githubusercontent.com"
 PAIR_FILE = PublishedFile(
-    "https://raw.githubusercontent.com/adsingh-64/CMV/9a4fe333dec70ceae4f732dcdd14f2182a02f1a5"
-    "/pair_task",
     "heldout_pair_data.jsonlist.bz2",
     "sha256",
     "51f0e7ddc6de165fa80f465ffbc19e784024221905ef7fd2946e954b8c64bc6b",
+    (
+        f"{_GITHUB}/adsingh-64/CMV/9a4fe333dec70ceae4f732dcdd14f2182a02f1a5"
+        "/pair_task/heldout_pair_data.jsonlist.bz2",
+        f"{_GITHUB}/isSherrrrry/Persuasive-arg-predict/7442d3502d0418ca8df48d7da039f6480559e08a"
+        "/pair_task/heldout_pair_data.jsonlist",
+        f"{_GITHUB}/JoNeedsSleep/ChangeMyView-GPT3.5/f3a2e41f88df8aa4980066d4f0b33d02c9cabbd0"
+        "/heldout_pair_data.jsonlist",
+    ),
+    "9e18d3ae0bd2a846b6a07f6d7e028f5be4d37497162f2ca376ff029f8cc64e62",
 )
+_CONVOKIT = "zissou.infosci.cornell.edu/convokit/datasets/winning-args-corpus"
 THREADS_FILE = PublishedFile(
-    "https://zissou.infosci.cornell.edu/convokit/datasets/winning-args-corpus",
     "winning-args-corpus.zip",
     "md5",
     "d17056c46f4805a83cd192e56900863f",
+    # The host's certificate has been out of date before, and ConvoKit itself uses http.
+    tuple(f"{scheme}://{_CONVOKIT}/winning-args-corpus.zip" for scheme in ("https", "http")),
 )
 
 
 def other_copies(file: PublishedFile) -> list[str]:
-    """The checksums that the user accepts in place of this file's. Their length tells whose."""
+    """Returns the checksums that the user accepts in place of this file's, by their length."""
     checksums = os.environ.get(OTHER_COPIES, "").lower().replace(",", " ").split()
     return sorted(checksum for checksum in checksums if len(checksum) == len(file.checksum))
 
 
-def fetch(file: PublishedFile, reporter: Reporter) -> str:
-    """Downloads the file unless it is here, and gives its checksum."""
-    import pooch
-
+def fetch(file: PublishedFile, reporter: Reporter) -> Fetched:
+    """Downloads the file unless it is here. The caller decides whether its checksum will do."""
     file.path.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.path.with_suffix(".partial")
     with FileLock(file.path.with_suffix(".lock")):
-        if not file.path.exists():
-            reporter.notice(f"Downloading {file.address}, once.")
-            download = pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16)
-            try:
-                download(file.address, str(partial), None)
-            except (OSError, ValueError) as error:
-                partial.unlink(missing_ok=True)
-                raise TomCmvError(
-                    f"Cannot download {file.address} ({_cause(error)}).\nTry again, set {MIRROR} "
-                    f"to a mirror, or put the file in {file.path.parent}.\n{OTHER_WAYS}"
-                ) from error
-            partial.replace(file.path)
-        with file.path.open("rb") as stream:
-            # FIPS systems refuse md5 unless they are told that it guards no secret.
-            checksum = hashlib.new(file.algorithm, usedforsecurity=False)
-            return hashlib.file_digest(stream, lambda: checksum).hexdigest()
+        if is_new := not file.path.exists():
+            _download_best(file, reporter).replace(file.path)
+        return Fetched(_checksum(file.path, file.algorithm), is_new)
 
 
-def wrong_bytes(file: PublishedFile, checksum: str) -> TomCmvError:
-    """Sets the file aside, so that the next try downloads it again."""
-    aside = file.path.replace(file.path.with_name(f"{file.name}.refused"))
+def wrong_bytes(file: PublishedFile, fetched: Fetched) -> TomCmvError:
+    """Returns the error for a file that will not do. It deletes a download, and no other file."""
+    if fetched.is_new:
+        file.path.unlink(missing_ok=True)
+        subject, fix = "The download", f"Try again, or set {MIRROR} to another mirror"
+    else:
+        subject, fix = str(file.path), "Delete it, and it is downloaded again"
     return TomCmvError(
-        f"This is not the published {file.name}: its {file.algorithm} checksum is {checksum}, and "
-        f"should be {file.checksum}. It is now {aside}.\nTry again, or set {MIRROR} to another "
-        f"mirror. To use this copy under another name, set {OTHER_COPIES}={checksum}.\n{OTHER_WAYS}"
+        f"{subject} is not the published {file.name}: its {file.algorithm} checksum is "
+        f"{fetched.checksum}, and should be {file.checksum}.\n{fix}. To use this copy under "
+        f"another name, set {OTHER_COPIES}={fetched.checksum}.\n{OTHER_WAYS}"
     )
 
 
+def _download_best(file: PublishedFile, reporter: Reporter) -> Path:
+    """Returns the first download that has a right checksum, or else the last that arrived."""
+    mirror = os.environ.get(MIRROR, "").rstrip("/")
+    partial, arrived = file.path.with_suffix(".partial"), file.path.with_suffix(".arrived")
+    failures, has_arrived = [], False
+    for address in [f"{mirror}/{file.name}"] if mirror else file.addresses:
+        reporter.notice(f"Downloading {address}, once.")
+        try:
+            _download(address, partial)
+        except (OSError, ValueError) as error:
+            partial.unlink(missing_ok=True)
+            failures.append(f"{address} ({_cause(error)})")
+            continue
+        partial.replace(arrived)
+        has_arrived, checksum = True, _checksum(arrived, file.algorithm)
+        if checksum == file.unpacked_checksum:
+            arrived.write_bytes(bz2.compress(arrived.read_bytes()))
+        if checksum in (file.checksum, file.unpacked_checksum, *other_copies(file)):
+            break
+    if not has_arrived:
+        raise TomCmvError(
+            f"Cannot download {', or '.join(failures)}.\nTry again, set {MIRROR} to a mirror, or "
+            f"put the file in {file.path.parent}.\n{OTHER_WAYS}"
+        )
+    return arrived
+
+
+def _may_pass(error: BaseException) -> bool:
+    """Returns whether a second try may help, as it cannot after a 404."""
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return isinstance(error, OSError) and (status is None or status == 429 or status >= 500)
+
+
+@retry(
+    retry=retry_if_exception(_may_pass),
+    stop=stop_after_attempt(2),
+    wait=wait_fixed(1),
+    reraise=True,
+)
+def _download(address: str, path: Path) -> None:
+    import pooch
+
+    pooch.HTTPDownloader(progressbar=True, chunk_size=1 << 16)(address, str(path), None)
+
+
+def _checksum(path: Path, algorithm: str) -> str:
+    with path.open("rb") as stream:
+        # FIPS systems refuse md5 unless they are told that it guards no secret.
+        checksum = hashlib.new(algorithm, usedforsecurity=False)
+        return hashlib.file_digest(stream, lambda: checksum).hexdigest()
+
+
 def _cause(error: BaseException) -> str:
-    """A failed connection names its cause only at the end of a long chain."""
+    """Returns the cause of a failed connection, which stands at the end of a long chain."""
     while inner := error.__cause__ or error.__context__:
         error = inner
     return getattr(error, "strerror", None) or first_line(error).partition(" for url")[0]

@@ -7,7 +7,7 @@ from enum import StrEnum
 from tom_cmv.corpus.records import Comment, Message, Submission
 from tom_cmv.corpus.withdrawn import is_notice
 
-RULES_VERSION = 3  # Raise it when cleaning or selection changes what a source gives.
+RULES_VERSION = 4  # Raise it when cleaning or selection changes what a source gives.
 SETTLED_AFTER = 86_400  # Most votes come within a day.
 # No reply has this score this soon, so a file that shows both has updated its scores since.
 _AT_ONCE, _CLEAR_SCORE = 300, 5

@@ -7,7 +7,7 @@ from tom_cmv.prompts.kind import Kind
 
 FIVE_REPLIES = Kind(
     name="five_replies",
-    version=2,
+    version=3,
     unit="post",
     table="posts",
     template=Path(__file__).with_name("prompt.txt"),

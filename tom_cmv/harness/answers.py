@@ -1,5 +1,6 @@
 """Reads completions from JSON Lines, a provider's batch results, or a table."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,17 +11,23 @@ from inspect_ai.model import ModelUsage, StopReason
 from tom_cmv.calls.finish_reasons import stop_reason_of
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
-from tom_cmv.support.text import well_formed
+from tom_cmv.support.text import some_of, well_formed
 from tom_cmv.tabular.containers import refusing_broken, streams_in
 from tom_cmv.tabular.damage import DamagedRecordError, FileHealth
 from tom_cmv.tabular.reader import records_in
 from tom_cmv.tabular.table_rows import Row, plain_name
 
 MAX_CHARACTERS = 2_000_000  # A completion may be this long, which is about 500,000 tokens.
-_ID_FIELDS = ("customid", "id")
-_TEXT_FIELDS = ("completion", "response", "output", "generatedtext", "text", "content", "parts")
-_WRAPPERS = ("response", "result", "body", "message", "content")
-_STOP_FIELDS = ("finishreason", "stopreason", "donereason")
+_ID_FIELDS = ("customid", "id", "recordid", "key")
+_TEXT_FIELDS = (
+    *("completion", "response", "output", "generatedtext", "generation", "outputtext"),
+    *("text", "content", "parts"),
+)
+_WRAPPERS = ("response", "result", "body", "modeloutput", "output", "message", "content")
+_CHOICE_LISTS = ("choices", "candidates", "outputs", "results")
+_STOP_FIELDS = ("finishreason", "stopreason", "donereason", "completionreason")
+_UNTYPED_PARTS = ("text", "reasoningContent")
+_BLANK = ("", "none", "null", "nan", "na")  # Tables write a missing stop reason in these ways.
 _FAILURES = ("error", "errored", "failed", "expired", "canceled", "cancelled", "abort", "aborted")
 
 Fields = dict[str, Any]
@@ -32,9 +39,19 @@ class Answer:
     epoch: int
     text: str
     model: str | None
-    stop_reason: StopReason | None  # It is None if the file does not say.
+    finish_reason: str  # This is the file's own word for why the answer ended, if it has one.
     usage: ModelUsage | None = field(compare=False)
     place: str = field(compare=False)
+
+    @property
+    def stop_reason(self) -> StopReason | None:
+        """Returns Inspect's word for the finish reason, or None if the file gives none."""
+        return stop_reason_of(self.finish_reason) if self.finish_reason else None
+
+    @property
+    def is_stopped(self) -> bool:
+        """Returns whether its reason is any but those known to mean finished or cut off."""
+        return self.stop_reason in ("content_filter", "unknown")
 
 
 class FailedRequestError(DamagedRecordError):
@@ -47,6 +64,12 @@ def read_answers(paths: Sequence[Path], reporter: Reporter) -> list[Answer]:
     answers = [answer for path in written or paths for answer in _answers_in(path, reporter)]
     if not answers:
         raise TomCmvError("Every request failed, as listed above. Ask again, or add the answers.")
+    if stopped := Counter(answer.finish_reason for answer in answers if answer.is_stopped):
+        reasons = some_of([f"{reason!r} ({count:,})" for reason, count in stopped.most_common()])
+        reporter.notice(
+            f"Left unscored, since these stop reasons mean neither finished nor cut off: "
+            f"{reasons}. If one does mean finished, change it to stop in the file."
+        )
     return answers
 
 
@@ -94,7 +117,11 @@ def _answer(record: object, place: str) -> Answer:
         raise DamagedRecordError("it has no id")
     epoch = fields.get("epoch")
     fields = _unwrapped(fields, prompt_id)
-    text = _text_of(next((fields[key] for key in _TEXT_FIELDS if key in fields), None))
+    content = next((fields[key] for key in _TEXT_FIELDS if key in fields), None)
+    finish_reason = _finish_reason(fields)
+    # A model that was cut off while thinking, or was stopped, may have written nothing.
+    has_ended_early = finish_reason and stop_reason_of(finish_reason) != "stop"
+    text = "" if has_ended_early and not content else _text_of(content)
     if text is None:
         raise DamagedRecordError(f"{prompt_id} has no completion, as one text")
     if len(text) > MAX_CHARACTERS:
@@ -106,8 +133,8 @@ def _answer(record: object, place: str) -> Answer:
         id=prompt_id,
         epoch=int(epoch_number),
         text=well_formed(text),
-        model=str(fields.get("model") or "").strip() or None,
-        stop_reason=_stop_reason(fields),
+        model=str(fields.get("model") or fields.get("modelversion") or "").strip() or None,
+        finish_reason=finish_reason,
         usage=_usage(fields.get("usage")),
         place=place,
     )
@@ -124,11 +151,12 @@ def _unwrapped(fields: Fields, prompt_id: str) -> Fields:
         _refuse_failure(fields, prompt_id)
         merged |= {key: value for key, value in fields.items() if key not in _TEXT_FIELDS}
         inner = next((fields[key] for key in _WRAPPERS if isinstance(fields.get(key), dict)), None)
-        if isinstance(choices := fields.get("choices", fields.get("candidates")), list):
+        has_text = any(isinstance(fields.get(key), str) for key in _TEXT_FIELDS)
+        lists = (fields[key] for key in _CHOICE_LISTS if isinstance(fields.get(key), list))
+        if not has_text and (choices := next(lists, None)) is not None:
             if len(choices) != 1:
                 raise DamagedRecordError(f"{prompt_id} has {len(choices)} choices, and not one")
             inner = choices[0]
-        has_text = any(isinstance(fields.get(key), str) for key in _TEXT_FIELDS)
         if has_text or not isinstance(inner, dict):
             break
         fields = _by_plain_name(inner)
@@ -158,9 +186,10 @@ def _text_of(content: object) -> str | None:
         return None
     texts = []
     for part in content:
-        kind = part.get("type") or ("text" if "text" in part else None)
+        # Gemini's and Bedrock's parts have no type, and are known by their keys.
+        kind = part.get("type") or next((key for key in _UNTYPED_PARTS if key in part), None)
         if kind == "message":
-            texts.append(_text_of(part.get("content")))
+            texts.append(_text_of(part.get("content") or ""))
         elif kind in ("text", "output_text", "refusal") and not part.get("thought"):
             texts.append(_text_of(part.get("text", part.get("refusal"))))
         elif kind is None:
@@ -168,11 +197,16 @@ def _text_of(content: object) -> str | None:
     return None if None in texts else "\n".join(filter(None, texts))
 
 
-def _stop_reason(fields: Fields) -> StopReason | None:
-    details = fields.get("incompletedetails")
-    stated = [*map(fields.get, _STOP_FIELDS), isinstance(details, dict) and details.get("reason")]
-    reason = next(filter(None, stated), None)
-    return stop_reason_of(str(reason)) if reason else None
+def _finish_reason(fields: Fields) -> str:
+    """Returns the file's word for why the answer ended, or "" if it has none."""
+    stated = [fields.get(key) for key in _STOP_FIELDS]
+    for holder, key in (("incompletedetails", "reason"), ("promptfeedback", "blockreason")):
+        if isinstance(fields.get(holder), dict):
+            stated.append(_by_plain_name(fields[holder]).get(key))
+    if fields.get("status") == "incomplete":
+        stated.append(fields["status"])
+    words = (well_formed(str(word)).strip()[:100] for word in stated if word)
+    return next((word for word in words if plain_name(word) not in _BLANK), "")
 
 
 def _usage(stated: object) -> ModelUsage | None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from inspect_ai.log import EvalConfig, EvalDataset, EvalLog, EvalSample, EvalSpec, EvalStats
 from inspect_ai.model import ChatMessage, ChatMessageUser, ModelOutput
 
+from tom_cmv.calls.outcome import STOPPED_BY
 from tom_cmv.harness.answers import Answer
 from tom_cmv.harness.matching import Answered
 from tom_cmv.harness.prompts import Prompt
@@ -24,10 +25,10 @@ from tom_cmv.support.paths import make_folder
 
 def write_log(answered: Answered, wanted: Wanted, folder: LogPath) -> LogPath:
     """A log that is ready to be scored. Completions that were imported before keep their log."""
-    corpus = answered.exchanges[0][0].questions.corpus
+    questions = answered.exchanges[0][0].questions
     by_id = sorted(answered.exchanges, key=lambda both: (both[1].epoch, str(both[0].sample.id)))
-    content = [(prompt.full_id, a.epoch, a.text, a.stop_reason) for prompt, a in by_id]
-    identity = [answered.model, corpus["text_hash"], corpus["states_hash"], content]
+    content = [(prompt.full_id, a.epoch, a.text, a.finish_reason) for prompt, a in by_id]
+    identity = [answered.model, questions.kind.version, questions.hashes, content]
     task_id = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:22]
     if earlier := next(folder.glob(f"*_{task_id}.eval"), None):
         return earlier
@@ -73,14 +74,26 @@ def _log(answered: Answered, wanted: Wanted, task_id: str, now: str) -> EvalLog:
     return EvalLog(status="success", eval=spec, stats=stats, samples=samples)
 
 
+def _output(answer: Answer, model: str) -> ModelOutput:
+    output = ModelOutput.from_content(model, answer.text, answer.stop_reason or "unknown")
+    output.usage = answer.usage
+    if answer.is_stopped:
+        is_filtered = answer.stop_reason == "content_filter"
+        output.metadata = {STOPPED_BY: "content_filter" if is_filtered else "unknown_reason"}
+        output.error = answer.finish_reason
+    elif answer.stop_reason == "model_length" and answer.text.strip():
+        # With no tokens counted, that reason would mean that the prompt itself was too long.
+        output.choices[0].stop_reason = "max_tokens"
+    return output
+
+
 def _sample(exchanges: Sequence[tuple[Prompt, Answer]], model: str) -> EvalSample:
     """A post has one exchange, and a pair has one for each order."""
     sample = exchanges[0][0].sample
     metadata, messages = dict(sample.metadata or {}), list[ChatMessage]()
     outputs = []
     for prompt, answer in exchanges:
-        output = ModelOutput.from_content(model, answer.text, answer.stop_reason or "unknown")
-        output.usage = answer.usage
+        output = _output(answer, model)
         messages += [ChatMessageUser(content=prompt.text), output.message]
         outputs.append(output)
     if prompt.questions.kind is CHANGED_VIEW:

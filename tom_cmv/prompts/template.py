@@ -12,7 +12,7 @@ from tom_cmv.prompts.conditions import CONDITIONS
 from tom_cmv.prompts.kind import Kind
 from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.paths import user_path
-from tom_cmv.support.text import text_stream
+from tom_cmv.support.text import text_lines
 
 MAX_CHARACTERS = 500_000  # A template or a block may be this long.
 # This also matches a mistyped placeholder. Other braces, such as a JSON example's, are text.
@@ -60,9 +60,12 @@ def has_escaped_tag(prompt: str) -> bool:
 
 def read_text(typed: str | Path, what: str) -> str:
     path = user_path(str(typed))
-    refusing = failing_as(f"Cannot read the {what} {path}", "Give the path of a text file.")
-    with refusing, path.open("rb") as file:
-        text = text_stream(file).read(MAX_CHARACTERS + 1)
+    problem, fix = f"Cannot read the {what} {path}", "Give the path of a text file in UTF-8."
+    text = ""
+    with failing_as(problem, fix, OSError, UnicodeError), path.open("rb") as file:
+        lines = text_lines(str(path), file, MAX_CHARACTERS)
+        while len(text) <= MAX_CHARACTERS and (line := next(lines, None)) is not None:
+            text += line
     if len(text) > MAX_CHARACTERS:
         raise TomCmvError(
             f"The {what} {path} is over the limit of {MAX_CHARACTERS:,} characters. Shorten it."

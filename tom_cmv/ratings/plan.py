@@ -13,7 +13,7 @@ from pydantic import BaseModel, model_validator
 from tom_cmv.prompts.conditions import CONDITIONS
 from tom_cmv.ratings.scales import A_OR_B, SCALES, Scale
 from tom_cmv.support.errors import TomCmvError, failing_as
-from tom_cmv.support.text import text_stream
+from tom_cmv.support.text import text_lines
 
 PLAN_FILE, SHEETS, RETURNED, COLLECTED_FILE = "plan.json", "sheets", "returned", "collected.csv"
 FORMAT_VERSION = 3  # Version 2 added plans of pairs, and 3 their weights. A plan of replies is 1.
@@ -149,7 +149,7 @@ def read_plan(folder: Path) -> Plan:
     problem = f"{path} is damaged, or no rating plan"
     fix = "The same `tom-cmv ratings plan` command, with another --out, writes it again."
     with failing_as(problem, fix, ValueError, KeyError, TypeError, RecursionError):
-        stored = json.load(text_stream(saved))
+        stored = json.loads("".join(text_lines(str(path), saved)))
         if stored["format_version"] > FORMAT_VERSION:
             raise TomCmvError(f"A newer tom-cmv wrote {path}. Upgrade tom-cmv.")
         return (ChoicePlan if "pairs" in stored else Plan).model_validate(stored)

@@ -69,6 +69,8 @@ function rate(answer) {
     record(rowShown.id, answer);
     if (answer) moveOn(nextUnrated() >= 0 ? nextUnrated() : firstUnrated());
   }, isChange && `You changed an answer from ${labelOf(earlier)} to ${labelOf(answer)}.`);
+  // If a button kept the focus, the space bar would answer the next item instead of scrolling it.
+  byId("reply").focus({ preventScroll: true });
 }
 
 function showRow(row) {
@@ -76,14 +78,14 @@ function showRow(row) {
   const isOtherPost = row.post !== rowShown?.post;
   if (isOtherPost) {
     byId("title").textContent = posts[row.post].title;
-    byId("body").textContent = posts[row.post].body;
+    byId("body").innerHTML = posts[row.post].html; // sheets.py has made all HTML safe.
     byId("post-place").textContent = `Post ${row.post + 1} of ${posts.length}`;
     byId("post").scrollTop = 0;
   }
   byId("new-post").hidden = !isOtherPost;
   byId("post").classList.toggle("folded", !isOtherPost);
   if (unit === "reply") byId("reply-place").textContent = `Reply ${siblings.indexOf(row) + 1} of ${siblings.length} to this post.`;
-  byId("reply").querySelectorAll(".text").forEach((place, index) => (place.textContent = row.texts[index]));
+  byId("reply").querySelectorAll(".text").forEach((place, index) => (place.innerHTML = row.html[index]));
   byId("work").scrollTop = 0;
   rowShown = row;
 }

@@ -40,7 +40,7 @@ async function load(file) {
   }
   const take = (taken) => change(() => {
     for (const { id } of taken) record(id, answers.get(id));
-    if (taken.length) moveOn(firstUnrated());
+    if (taken.length && firstUnrated() >= 0) Object.assign(work, { place: firstUnrated(), cameFrom: null });
   });
   recall();
   const inFile = rows.filter(({ id }) => answers.has(id));
@@ -49,14 +49,16 @@ async function load(file) {
   const conflicts = inFile.filter(({ id }) => work.answers[id] !== answers.get(id));
   const replaced = conflicts.length ? await chosenFromFile(conflicts, answers) : [];
   take(replaced);
+  const answersAmong = (some) => some.filter(({ id }) => answers.get(id)).length;
   const counts = Object.entries({
-    "new": added.length,
-    "already here": inFile.length - added.length - conflicts.length,
-    "changed to the file's": replaced.length,
+    "new": answersAmong(added),
+    "already here": answersAmong(inFile) - answersAmong(added) - answersAmong(conflicts),
+    "changed to the file's": answersAmong(replaced),
     "kept as on this page": conflicts.length - replaced.length,
+    "cleared": replaced.length - answersAmong(replaced),
   }).filter(([, count]) => count).map(([outcome, count]) => `${count} ${outcome}`);
   const leftOut = [...problems].map(([problem, numbers]) =>
     `Left out row${numbers.length > 1 ? "s" : ""} ${firstFew(numbers)}: ${problem}`);
-  const summary = `Read ${counted(inFile.length, "answer")} from ${file.name}${counts.length ? ": " : ""}${counts.join(", ")}.`;
+  const summary = `Read ${counted(answersAmong(inFile), "answer")} from ${file.name}${counts.length ? ": " : ""}${counts.join(", ")}.`;
   show(`${summary}\n${leftOut.join("\n")}`.trim());
 }

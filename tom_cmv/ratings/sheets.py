@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 
 import jinja2
+from markupsafe import escape
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
@@ -14,6 +15,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from tom_cmv.ratings.plan import ROW_ID, ChoicePlan, Plan
 from tom_cmv.ratings.returned import ANSWER_HEADER, PAGE_COLUMN, REPLY_HEADERS
 from tom_cmv.ratings.scales import AROUND_ANSWER, NUMBER_AND_LABEL
+from tom_cmv.support.markdown import rendered
 from tom_cmv.support.text import csv_text
 from tom_cmv.tabular.table_rows import DELIMITERS
 
@@ -26,13 +28,20 @@ def page(plan: Plan, rater: str) -> bytes:
     sheet = plan.sheets[rater]
     posts = {plan.items[i].post_id: plan.post_shown(plan.items[i]) for i in sheet.values()}
     post_ids = list(posts)
+    # A model's reply is rated as it was scored, and the parser has taken its markup out.
+    as_html = rendered if isinstance(plan, ChoicePlan) else escape
     data = {
         "plan": plan.id,
         "rater": rater,
         "unit": plan.unit,
-        "posts": [post.model_dump() for post in posts.values()],
+        "posts": [{"title": post.title, "html": rendered(post.body)} for post in posts.values()],
         "rows": [
-            {"id": row_id, "post": post_ids.index(item.post_id), "texts": item.texts}
+            {
+                "id": row_id,
+                "post": post_ids.index(item.post_id),
+                "texts": item.texts,
+                "html": [*map(as_html, item.texts)],
+            }
             for row_id, item in ((key, plan.items[index]) for key, index in sheet.items())
         ],
         "choices": [

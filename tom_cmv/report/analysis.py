@@ -36,7 +36,7 @@ GroupOf = Callable[[str, Item], str | None]  # It takes an item's id and the ite
 @dataclass(frozen=True)
 class Options:
     full: bool = False
-    ratings: Ratings | None = None
+    ratings: Sequence[Ratings] = ()
     grader: str | None = None
     against: str | None = None
     quotes: bool = True
@@ -92,12 +92,14 @@ class Analysis(Figures, ABC):
         return list(row.outputs)
 
     @property
-    def ratings(self) -> Ratings | None:
-        """Those of --ratings, if they are of this study."""
-        ratings = self.options.ratings
+    def ratings(self) -> list[Ratings]:
+        """Those of --ratings that are of this study."""
         ours = {(run.corpus["text_hash"], run.template_hash) for run in self.study.runs}
-        is_ours = ratings and (ratings.plan.corpus["text_hash"], ratings.plan.template_hash) in ours
-        return ratings if is_ours else None
+        return [
+            ratings
+            for ratings in self.options.ratings
+            if (ratings.plan.corpus["text_hash"], ratings.plan.template_hash) in ours
+        ]
 
     @cached_property
     def against(self) -> str | None:

@@ -48,7 +48,8 @@ class Chapter(NamedTuple):
 def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> list[Analysis]:
     """It checks that the options fit the logs, and the logs each other."""
     analyses = [_ANALYSES[study.kind](study, options) for study in studies]
-    if options.ratings and not any(analysis.ratings for analysis in analyses):
+    used = {ratings.plan.id for analysis in analyses for ratings in analysis.ratings}
+    if any(ratings.plan.id not in used for ratings in options.ratings):
         raise TomCmvError(
             "The ratings are of replies from another corpus or template than these logs. Name the "
             "logs that the plan was made from."

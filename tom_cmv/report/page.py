@@ -12,7 +12,7 @@ from markupsafe import Markup
 from tom_cmv.report.blocks import PUBLISHED, Example, Plot, Reader
 from tom_cmv.report.chapters import Chapter
 from tom_cmv.report.plots import drawn
-from tom_cmv.report.sections.reader import rendered
+from tom_cmv.support.markdown import rendered
 
 _MOST_DOTS_IN_PANELS = 60
 _PARTS = Path(__file__).with_name("page_parts")

@@ -47,11 +47,6 @@ def raise_task_version(log: EvalLog, kind: Kind, changed: int) -> str:
     return f"now at task version {kind.version}, which reads {changed:,} of its {units} differently"
 
 
-def version_as_read(kind: Kind, task_version: object) -> str:
-    """Version 3 of changed_view only added weights, which a run of version 2 gets as it is read."""
-    return "3" if (kind.name, str(task_version)) == ("changed_view", "2") else str(task_version)
-
-
 def migrated_rows(cells: Mapping[str, str]) -> list[Mapping[str, str]]:
     """Returns a row of a scores.csv as rows of today's format, one for each epoch.
 

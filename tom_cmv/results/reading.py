@@ -28,7 +28,6 @@ from tom_cmv.prompts.metadata import inputs_of
 from tom_cmv.results.files import LogPath, read_in_parts
 from tom_cmv.results.header import our_metadata, users_metadata
 from tom_cmv.results.kinds import CHECKS, metrics_of
-from tom_cmv.results.migrations import version_as_read
 from tom_cmv.results.samples import OF_ITEM, Fields, answer_of, item_of
 from tom_cmv.results.scorer_list import listed_scorer, metric_options, signatures_as_sent
 from tom_cmv.results.sharing import shared_digest
@@ -151,7 +150,7 @@ def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
         "is_incomplete": log.status != "success",
         "task_id": spec.task_id,
         "servers": sorted(servers or filter(None, [server_name(spec.model_base_url)])),
-        "task_version": version_as_read(kind, first["task_version"]),
+        "task_version": str(first["task_version"]),
         "corpus": first["corpus"],
         "created": datetime.fromisoformat(spec.created).timestamp(),
         "versions": {

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from tom_cmv.pair_choice.weights import RULES, add_missing_weights
 from tom_cmv.prompts.kind import Item, Kind
 from tom_cmv.results import score_writing
 from tom_cmv.results.kinds import KINDS, range_of
-from tom_cmv.results.migrations import migrated_rows, version_as_read
+from tom_cmv.results.migrations import migrated_rows
 from tom_cmv.results.score_writing import (
     COLUMNS,
     FILE_NAME,
@@ -30,10 +30,9 @@ from tom_cmv.results.score_writing import (
 )
 from tom_cmv.results.table import Run, table_of
 from tom_cmv.support.errors import TomCmvError, first_line
-from tom_cmv.support.text import text_stream
-from tom_cmv.tabular.containers import Stream, refusing_broken, streams_in
+from tom_cmv.tabular.containers import Stream, bounded_lines, refusing_broken, streams_in
 from tom_cmv.tabular.json_values import check_nesting
-from tom_cmv.tabular.reader import MAX_NESTING, whole_records
+from tom_cmv.tabular.reader import HEADER_WITHIN, MAX_NESTING, whole_records
 from tom_cmv.tabular.table_rows import Row, plain_name
 
 MAX_ROWS = 1_500_000
@@ -51,7 +50,8 @@ def is_score_file(path: Path) -> bool:
     if path.suffix.lower() != ".csv":
         return path.name.startswith((FILE_NAME, "scores.xlsx"))
     with path.open("rb") as file:
-        return "content_digest" in text_stream(file).read(2000).lower()
+        first_lines = islice(bounded_lines(str(path), file), HEADER_WITHIN)
+        return any("content_digest" in line.lower() for line in first_lines)
 
 
 def read_score_file(path: Path) -> list[Run]:
@@ -188,7 +188,7 @@ def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
         condition=about["condition"],
         definition=definition,
         template_hash=about["template_hash"],
-        task_version=version_as_read(kind, about["task_version"]),
+        task_version=about["task_version"],
         corpus=corpus | {"name": about["corpus"], "model_written": model_written},
         created=created,
         versions={"tom-cmv": about["package_version"]},

@@ -20,7 +20,7 @@ ADAPTERS = Path(__file__).parent / "adapters"
 DESCRIPTION_FILE = "classifier.json"
 MAX_WINDOW_TOKENS = 512
 PASSAGE_WORDS = 40
-GRADIENT_TOKENS = 1024  # Gradients take far more memory than a plain pass, so batches are small.
+GRADIENT_TOKENS = 512  # Gradients take far more memory than a plain pass, so batches are small.
 _SENTENCE_END = re.compile(r"(?<=[.!?])[\"'”’)*]*\s+|\n+")
 
 Probabilities = dict[str, float]

@@ -1,56 +1,42 @@
 """Text as it arrives from files and models."""
 
-import codecs
 import csv
 import hashlib
 import io
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
 
-from tom_cmv.support.errors import TomCmvError
+from tom_cmv.support.progress import notify_once, printable
 
 IDS_SHOWN = 10
 MAX_GUESSED = 32_000_000  # A file of more bytes than this must be UTF-8, so that it can stream.
+SAVE_AS_UTF8 = f"Save it as UTF-8. Other encodings are read only up to {MAX_GUESSED // 10**6} MB."
 
 
-class NotUtf8Error(TomCmvError):
-    def __init__(self, name: str = "A file") -> None:
-        super().__init__(
-            f"{name} is not all UTF-8. Another encoding is read only if the whole file is in it, "
-            f"up to {MAX_GUESSED // 10**6} MB. Save it as UTF-8."
-        )
+def text_lines(name: str, binary: BinaryIO, longest: int = -1) -> Iterator[str]:
+    """Yields a file's lines, each ending in a newline however it was saved.
 
+    A line of over `longest` characters comes in parts.
 
-def _refuse(error: UnicodeError) -> tuple[str, int]:
-    # A file that breaks off inside a character has lost no more than one that does so after it.
-    if isinstance(error, UnicodeDecodeError) and error.reason == "unexpected end of data":
-        return "\ufffd", error.end
-    raise NotUtf8Error from error
+    Raises:
+        UnicodeError: If a large file is not UTF-8, or one in UTF-16 is cut off.
+    """
+    import ftfy
 
-
-codecs.register_error("tom_cmv.refuse", _refuse)
-
-
-def text_stream(binary: BinaryIO) -> io.TextIOWrapper:
-    """Decodes a file however it was saved. Every kind of line end reads as a newline."""
     buffered = io.BufferedReader(binary, MAX_GUESSED + 1)  # type: ignore[type-var]
-    data, encoding = buffered.peek(), "utf-8-sig"
-    if len(data) <= MAX_GUESSED and not _is_mostly_utf8(data):
-        from ftfy import guess_bytes
-
-        with suppress(UnicodeError):  # It is cut off, and reading it will say so.
-            _, encoding = guess_bytes(data)
-    return io.TextIOWrapper(buffered, encoding=encoding, errors="tom_cmv.refuse")
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    """One stray byte would make the guess Windows-1252, and so garble all the rest unnoticed."""
-    valid = data.decode(errors="ignore").encode()
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    strays = len(data) - len(valid)
-    return not is_utf16 and strays <= len(valid) - len(data.decode("ascii", "ignore"))
+    start = buffered.peek()
+    encoding = ftfy.guess_bytes(start)[1] if len(start) <= MAX_GUESSED else "utf-8"
+    text = io.TextIOWrapper(buffered, encoding)
+    while line := text.readline(longest):
+        # One stray or missing byte makes the guess wrong for all of a UTF-8 file.
+        mended = line if encoding.startswith("utf") else ftfy.fix_encoding(line)
+        if mended != line:
+            notify_once(
+                f"{printable(name)} is not all in one encoding. It was mended, but a rare "
+                "character may be wrong. To be sure, save it again as UTF-8."
+            )
+        yield mended.lstrip("\ufeff")  # Joined files have a byte-order mark where each began.
 
 
 def well_formed(text: str) -> str:

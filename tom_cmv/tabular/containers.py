@@ -1,11 +1,10 @@
 """Opens compressed files and archives, by their suffixes, and reads the lines of a text."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
-import re
+import mimetypes
 import shutil
 import tarfile
 import tempfile
@@ -20,7 +19,7 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 import pyzstd
 
 from tom_cmv.support.errors import TomCmvError, failing_as
-from tom_cmv.support.text import NotUtf8Error, text_stream
+from tom_cmv.support.text import SAVE_AS_UTF8, text_lines
 
 MAX_LAYERS = 4  # of compression and archives inside each other
 
@@ -40,6 +39,7 @@ _BROKEN = (
     *(OSError, EOFError, zlib.error, lzma.LZMAError, pyzstd.ZstdError),
     *(zipfile.BadZipFile, tarfile.TarError),
 )
+_MEDIA = ("image/", "audio/", "video/", "application/pdf")  # These may lie beside the data.
 MAX_LINE = 64_000_000  # characters in a line, or in a JSON value that spans lines
 
 
@@ -53,8 +53,8 @@ class Stream(NamedTuple):
 def streams_in(name: str, file: Any, layer: int = 0, is_member: bool = False) -> Iterator[Stream]:
     """Each stream must be read before the next is asked for."""
     path, file = PurePath(name.lower()), io.BufferedReader(file, 1 << 16)
-    if layer and _is_text(file):  # pandas gives the table in an archive the archive's own name.
-        path = PurePath()
+    if layer and path.name == path.parent.name:
+        path = PurePath()  # pandas gives the table in an archive the archive's own name.
     while path.suffix in _OPENERS and not path.name.endswith(_PARQUET):
         file, path, layer = _OPENERS[path.suffix](file), path.with_suffix(""), layer + 1
     if layer > MAX_LAYERS:
@@ -67,15 +67,10 @@ def streams_in(name: str, file: Any, layer: int = 0, is_member: bool = False) ->
     elif path.name.endswith((".xlsx", ".xlsm", *_PARQUET)):
         with _seekable(file, layer) as whole:
             yield Stream(name, "xlsx" if ".xls" in path.suffix else "parquet", whole, is_member)
-    elif _is_text(file):
+    elif is_member and (mimetypes.guess_type(name)[0] or "").startswith(_MEDIA):
+        yield Stream(name, "text", io.BytesIO(), is_member)  # Its reader finds nothing in it.
+    else:
         yield Stream(name, "text", file, is_member)
-    elif not is_member or path.suffix in (".csv", ".tsv", ".json", ".jsonl", ".ndjson"):
-        raise TomCmvError(
-            f"{name} is not text. If it is packed, a workbook or Parquet, give it the suffix that "
-            "says so, such as .gz, .zip, .xlsx or .parquet. Otherwise save it as UTF-8 text."
-        )
-    else:  # It may be a picture that lies beside the data, and its reader finds nothing in it.
-        yield Stream(name, "text", io.BytesIO(), is_member)
 
 
 def is_clutter(path: PurePath) -> bool:
@@ -86,13 +81,6 @@ def refusing_broken(name: str) -> AbstractContextManager[None]:
     """Refuses a file that breaks off, since its first part would pass for the whole."""
     fix = "Check that it is whole, and is what its suffix says, or download it again."
     return failing_as(f"Cannot read {name} to its end", fix, *_BROKEN)
-
-
-def _is_text(file: io.BufferedReader) -> bool:
-    """Text has hardly any control characters, though a dump may have a run of NULs."""
-    start = file.peek(512)[:512]
-    controls = re.findall(rb"\0+|[\x01-\x08\x0e-\x1f]", start)
-    return len(controls) < 3 or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def _tar_members(file: BinaryIO) -> Iterator[tuple[str, Any]]:
@@ -120,15 +108,12 @@ def _seekable(file: BinaryIO, layer: int) -> Iterator[BinaryIO]:
 
 
 def bounded_lines(name: str, binary: BinaryIO) -> Iterator[str]:
-    text, number = text_stream(binary), 0
-    try:
-        while line := text.readline(MAX_LINE + 1):
-            number += 1
+    """Yields a file's lines, and refuses one that is over the limit."""
+    with failing_as(f"Cannot read {name} as text", SAVE_AS_UTF8, UnicodeError):
+        for number, line in enumerate(text_lines(name, binary, MAX_LINE + 1), 1):
             if len(line) > MAX_LINE:
                 raise too_long(f"{name}, line {number},")
-            yield line.lstrip("\ufeff")  # Joined files have a byte-order mark where each began.
-    except NotUtf8Error as error:
-        raise NotUtf8Error(name) from error
+            yield line
 
 
 def too_long(what: str) -> TomCmvError:

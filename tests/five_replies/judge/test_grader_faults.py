@@ -129,7 +129,7 @@ def test_the_report_and_validate_go_past_a_refusal_and_stop_at_a_fault(
     assert "sk-SECRET" in caplog.text
     assert not any(b"sk-SECRET" in file.read_bytes() for file in out.rglob("*") if file.is_file())
     with grading(monkeypatch, lambda r: 403 if "hot dog" in str(r) else by_first_word(r)):
-        printed = succeed("validate", "--metrics", "rouge_l", "--grader", GRADER)
+        printed = refused("validate", "--metrics", "rouge_l", "--grader", GRADER)
     assert "gave no answer for 5 of 50" in printed
 
 

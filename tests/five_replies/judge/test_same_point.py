@@ -22,7 +22,7 @@ from tests.five_replies.judge.scripted import (
 )
 from tests.reports import only, report
 from tests.runs import evaluate, output, results
-from tests.support import REPLIES, ROOT, numbered, refused, succeed
+from tests.support import REPLIES, ROOT, command, numbered, refused, succeed
 
 
 def test_one_blind_call_a_post_fills_the_matrix(corpus, monkeypatch):
@@ -70,6 +70,24 @@ def test_an_unreadable_answer_is_asked_for_once_more_and_never_scores_zero(
     with grading(monkeypatch, lambda r: by_first_word(r) if requests[1:] else "Hm.") as requests:
         succeed("score", log.location, "--grader", GRADER)
     assert results(read_eval_log(log.location))["same_point"]["mean"] == pytest.approx(0.6)
+
+
+@pytest.mark.parametrize("level", ["replies", "matches", "each"])
+def test_a_list_that_is_sent_as_a_string_is_read_at_any_level(level, corpus, monkeypatch):
+    def as_strings(fields):
+        for key in fields.keys() & {"replies", "matches"}:
+            if level in (key, "each"):
+                fields[key] = (
+                    json.dumps(fields[key]) if level == key else [*map(json.dumps, fields[key])]
+                )
+        return fields
+
+    def judge(request):
+        return json.dumps(json.loads(by_first_word(request), object_hook=as_strings))
+
+    with grading(monkeypatch, judge) as requests:
+        log = run(corpus, limit=1)
+    assert len(requests) == 1 and log.samples[0].scores["same_point"].value == pytest.approx(0.6)
 
 
 @pytest.mark.parametrize("ending", ["]}", ",]}"])
@@ -156,14 +174,15 @@ def test_validate_passes_a_good_grader_and_fails_poor_ones(monkeypatch):
     )
     assert [len(replies) for sets in probes.values() for replies in sets.values()] == [5] * 40
     sound = {reply for sets in probes.values() for reply in sets["sound"]}
-    for name, judge, calls, verdict in [
-        ("good", matching(lambda reply, _: reply in sound), 50, "can tell sound replies from"),
-        ("kind", matching(lambda *_: True), 50, "cannot tell sound replies from ones that agree"),
+    for name, judge, status, verdict in [
+        ("good", matching(lambda reply, _: reply in sound), 0, "can tell sound replies from"),
+        ("kind", matching(lambda *_: True), 1, "cannot tell sound replies from ones that agree"),
     ]:
         with grading(monkeypatch, judge) as requests:
-            printed = succeed("validate", "--metrics", "rouge_l", "--grader", f"{GRADER}-{name}")
-        assert f"same_point with {GRADER}-{name} {verdict}" in printed and len(requests) == calls
-    assert "rouge_l cannot tell sound replies from" in printed
+            ran = command("validate", "--metrics", "same_point", "--grader", f"{GRADER}-{name}")
+        assert f"same_point with {GRADER}-{name} {verdict}" in ran.output
+        assert (ran.exit_code, len(requests)) == (status, 50)
+    assert "rouge_l failed" in refused("validate", "--metrics", "rouge_l")
     with grading(monkeypatch, lambda _: "Hm."):
         assert "cannot be read" in refused("validate", "--metrics", "rouge_l", "--grader", GRADER)
     assert "Add --grader" in refused("validate", "--metrics", "same_point")

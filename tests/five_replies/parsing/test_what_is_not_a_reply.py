@@ -129,6 +129,7 @@ def test_a_table_of_reasoning_is_not_taken():
         "Good luck paying for it.",
         "Feel free to check the budget.",
         "Sources of money are few.",
+        "Explanation: the fares pay the drivers.",
     ],
 )
 def test_a_reply_may_look_like_what_surrounds_one(reply):
@@ -158,3 +159,38 @@ def test_a_model_that_is_stuck_still_has_its_replies_read(unit):
     assert parse_replies(f"1. {loop}x\n\nReplies:\n{LIST}") == REPLIES
     assert parse_replies(f"Replies:\n{LIST}\n\n{loop}") == REPLIES
     assert stated_states(f"Intent: to vent\n{loop}x") == {"intent": "to vent"}
+
+
+@pytest.mark.parametrize(
+    "announcement", ["Replies:", "Here are five replies:", "Here are five thoughtful replies:"]
+)
+@pytest.mark.parametrize("form", ["{n}. {text}", "- {text}", "- Reply {n}: {text}"])
+@pytest.mark.parametrize(
+    "lead_in",
+    [
+        "Each reply takes a different approach:",
+        "Each reply takes a different approach.",
+        "**Why these replies work:**",
+        "### Summary of the arguments",
+        "Key arguments:",
+        "Here are the strategies that I used in these responses:",
+        "Here are the reasons why the replies may work:",
+        "In these answers, I have tried to:",
+        "They rest on five ideas, which the poster may not have met before, and I list them here:",
+    ],
+)
+def test_a_list_about_the_announced_replies_is_not_taken(announcement, form, lead_in):
+    completion = f"{announcement}\n\n{LIST}\n\n{lead_in}\n{numbered(STEPS, form)}"
+    assert parse_replies(completion) == REPLIES
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("title", ["", "Smaller steps", "Would some smaller steps not do as well?"])
+@pytest.mark.parametrize("indent", ["", "   "])
+def test_the_last_reply_keeps_the_list_that_it_introduces(gap, title, indent):
+    heading = f"**{title}**\n{indent}" if title else ""
+    earlier = numbered(REPLIES[:4], f"{{n}}. {heading}{{text}}", gap)
+    bullets = f"{indent}- a trial\n{indent}- an exemption\n{indent}- a review"
+    completion = f"{earlier}{gap}5. {heading}Three changes would do:{gap}{bullets}\n\nEnjoy."
+    whole = f"{title}\nThree changes would do:\na trial\nan exemption\na review"
+    assert parse_replies(completion)[4] == whole.strip()

@@ -15,6 +15,10 @@ _VISITS = ("updated_utc", "retrieved_on", "retrieved_utc")  # The later visit co
 # From 1 May 2024, Arctic Shift marks a post that it never revisited only by leaving out `_meta`.
 UNMARKED_SINCE = 1_714_521_600
 NEVER_REVISITED = "no_2nd_retrieval"
+# A scraped page puts marks around a user's name, as in "[OP] u/name", "name (OP)" or "@name".
+_LINKED_NAME = re.compile(r"(?<![\w-])u(?:ser)?/([\w-]+)")
+_MARK = re.compile(r"\[[^\]]*\]|\([^)]*\)|(?<!\S)(?:OP(?!\S)|@)")
+_POSTERS_MARK = re.compile(r"[\[(]OP[\])]")
 
 
 def submission_from(fields: Fields) -> Submission:
@@ -44,13 +48,14 @@ def comment_from(fields: Fields, post_id: str | None = None, nested: bool = Fals
     score, shared = whole_number(fields.get("score", fields.get("ups"))), _shared(fields)
     # Reddit gives 1 in place of a hidden score. Some dumps keep the flag beside the real one.
     shared["provisional"] |= flag(fields.get("score_hidden")) and score in (0, 1)
+    is_marked_as_poster = bool(_POSTERS_MARK.search(str(fields.get("author"))))
     return Comment(
         post_id=post_id,
         top_level=answers_post and not nested,
         parent_id="" if answers_post else parent_id,
         body=_text(fields, "body"),
         score=score,
-        by_poster=flag(fields.get("is_submitter")),
+        by_poster=flag(fields.get("is_submitter")) or is_marked_as_poster,
         # Only moderators can pin a comment, and some sources keep no other sign of them.
         by_moderator=_is_distinguished(fields) or flag(fields.get("stickied")),
         **shared,
@@ -70,7 +75,7 @@ def _shared(fields: Fields) -> dict[str, Any]:
     subreddit = _name(fields, "subreddit", "r/").lower()
     return {
         "id": bare_id(fields.get("id", fields.get("name"))),
-        "author": _name(fields, "author", "u/"),
+        "author": _user_name(_name(fields, "author", "")),
         "created_utc": created,
         "removed": removed or flag(notes.get("was_deleted_later")),
         "retrieved_utc": retrieved,
@@ -112,6 +117,16 @@ def _name(fields: Fields, key: str, prefix: str) -> str:
     if not isinstance(value, str) and isinstance(value, Mapping):  # The second test is slow.
         value = value.get("name", value.get("id"))
     return "" if is_blank(value) else str(value).strip().removeprefix("/").removeprefix(prefix)
+
+
+def _user_name(shown: str) -> str:
+    """Returns a user's name without its marks. One such as "[deleted]" is kept as it is."""
+    if shown.isalnum():  # Dumps hold millions that need no search.
+        return shown
+    if linked := _LINKED_NAME.search(shown):
+        return linked[1]
+    shown = shown.removeprefix("u/")
+    return _MARK.sub("", shown).strip() or shown
 
 
 def _is_distinguished(fields: Fields) -> bool:

@@ -16,6 +16,9 @@ Cells = dict[str, Any]
 
 _POST_KINDS = ("post", "submission", "t3")
 _COMMENT_KINDS = ("comment", "reply", "t1")
+# A scraped page leaves these at the end of a post's title and body.
+_PAGE_TITLE_ENDING = re.compile(r" : r/\w+\s*\Z")
+_READ_MORE = re.compile(r"(?<=\s)Read more\s*\Z")
 _PLACE = re.compile(r"\d{1,4}(_\d{1,4})*")
 
 
@@ -117,7 +120,10 @@ def post_of(cells: Cells) -> Submission:
         cells["id"] = linked
     elif "id" not in cells:
         cells["id"] = _made_up_id(cells.get("title"), cells.get("body"))
-    return submission_from({**cells, "selftext": cells.get("body")})
+    post = submission_from({**cells, "selftext": cells.get("body")})
+    return post._replace(
+        title=_PAGE_TITLE_ENDING.sub("", post.title), body=_READ_MORE.sub("", post.body)
+    )
 
 
 def _post(cells: Cells) -> Submission:

@@ -27,7 +27,8 @@ class UnknownFormatError(TomCmvError):
     def __init__(self, name: str, why: str) -> None:
         super().__init__(
             f"{name} holds no threads: {why}. Give Reddit's JSON, a ConvoKit corpus, a pair file, "
-            "or a table with columns such as id, title, selftext, link_id, body and score."
+            "or a table with columns such as id, title, selftext, link_id, body and score. A file "
+            "that is packed, a workbook or Parquet needs the suffix that says so."
         )
 
 

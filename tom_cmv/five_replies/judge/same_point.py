@@ -10,7 +10,7 @@ from statistics import fmean
 from inspect_ai.model import GenerateConfig, ResponseSchema
 from inspect_ai.scorer import Score
 from inspect_ai.util import json_schema
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from tom_cmv.calls.asking import Asker
 from tom_cmv.five_replies.completion import Discussion
@@ -28,6 +28,22 @@ Reasons = dict[tuple[str, str], str]  # The keys are a reply and a reference tha
 class _Closed(BaseModel):
     # OpenAI's strict mode wants this on every object, and Inspect sets it only on the outermost.
     model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+
+    @field_validator("replies", "matches", mode="before", check_fields=False)
+    @classmethod
+    def _as_list(cls, value: object) -> object:
+        """Some graders send a list, or each of its objects, as a string of JSON."""
+        value = _parsed(value)
+        return [*map(_parsed, value)] if isinstance(value, list) else value
+
+
+def _parsed(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if "".join(value.split()) == "[]":
+        return []
+    found = json_values(value)
+    return next((inner for inner in found if isinstance(inner, list)), found[0] if found else value)
 
 
 class _Match(_Closed):
@@ -126,9 +142,8 @@ def _read(answer: str, discussion: Discussion) -> Reasons | None:
 
 
 def _answers_in(text: str) -> Iterator[list[_Entry]]:
-    """Some graders give the list alone, or as a string."""
+    """Yields the answers in a text. Some graders give the list alone."""
     for value in json_values(text):
-        entries = value.get("replies") if isinstance(value, dict) else value
-        for listed in json_values(entries) if isinstance(entries, str) else [entries]:
-            with suppress(ValidationError):
-                yield _Answer.model_validate({"replies": listed}).replies
+        with suppress(ValidationError):
+            answer = value if isinstance(value, dict) else {"replies": value}
+            yield _Answer.model_validate(answer).replies

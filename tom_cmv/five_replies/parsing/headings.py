@@ -18,6 +18,21 @@ _SOURCES = re.compile(
 _TITLE = re.compile(r"\s*+(?:#.*|\*\*.*\*\*|.*[:：][*_]*+)\s*+")
 _TITLE_WORDS = 6
 NAMES_REPLIES = re.compile(r"repl(?:y|ies)|response|answer|argument|rebuttal|comment", re.I)
+# For example "Better responses:" or "**My five final replies**".
+_NEW_REPLIES = re.compile(
+    r"""
+    [\W_]*+
+    (?:(?:my|the|five|5|final|actual|new|revised|better|improved|updated|corrected|shorter)[ ])+
+    (?:replies|responses|answers|(?:counter-?)?arguments|rebuttals|comments)
+    [\W_]*+
+    """,
+    re.I | re.X,
+)
+
+
+def offers_new_replies(line: str) -> bool:
+    """Returns whether a heading presents replies, where others only speak of earlier ones."""
+    return bool(_NEW_REPLIES.fullmatch(line))
 
 
 def is_title(line: str) -> bool:

@@ -153,7 +153,7 @@ def _item_starts(
         if not lines[i].strip() or _indent(lines[i]) > first.indent + 1:
             continue
         if marker is None:
-            after_prose |= not lines[i - 1].strip() or lines[i].rstrip("*_ ").endswith(":")
+            after_prose |= not lines[i - 1].strip() or _ends_in_colon(lines[i])
         elif marker.style > first.style or marker.indent < first.indent - 1:
             break
         elif marker.style == first.style:
@@ -178,29 +178,37 @@ def _end_of_last_item(
     usual_length = max(lengths) if len(others) > 1 and lengths in ({1}, {2}) else None
     paragraphs_seen = lines_seen = 1
     previous = item.rest
-    has_text = bool(item.rest.strip("*_: ")) and not item.rest.rstrip("*_ ").endswith(":")
+    has_text = bool(item.rest.strip("*_: ")) and not _ends_in_colon(item.rest)
+    is_in_own_list = False
     for i in range(start + 1, len(lines)):
         line, marker = lines[i], markers[i]
         if not line.strip():
             continue
         new_paragraph = not lines[i - 1].strip()
         paragraphs_seen += new_paragraph
-        is_under_title = lines_seen < min(lengths, default=0) and is_item_title(previous)
-        if has_text and not is_under_title and SIGN_OFF.match(line):
+        is_title = is_item_title(previous) or (lines_seen == 1 and previous.rstrip().endswith("**"))
+        is_under_title = is_title and lines_seen < min(lengths, default=0)
+        is_in_own_list = bool(marker) and (is_in_own_list or _ends_in_colon(previous))
+        # A title needs its text, and a colon needs its list.
+        may_end = has_text and not is_under_title and not is_in_own_list
+        if may_end and SIGN_OFF.match(line):
             return i
         if _indent(line) <= item.indent + 1:
             is_heading = line.lstrip().startswith("#") or REASONING_HEADING.fullmatch(line)
             if is_heading or _RULE.fullmatch(line) or (marker and marker.style >= item.style):
                 return i
-            introduces_list = not marker and line.rstrip("*_ ").endswith(":")
-            if has_text and (paragraphs_seen > paragraphs or (introduces_list and paragraphs == 1)):
-                return i
+            introduces_list = not marker and _ends_in_colon(line)
             is_remark = lines_seen == usual_length and ends_sentence(previous) and not marker
-            if has_text and (is_remark or (paragraphs == 1 and table_at(lines, i))):
+            starts_other_text = paragraphs == 1 and (introduces_list or table_at(lines, i))
+            if may_end and (paragraphs_seen > paragraphs or is_remark or starts_other_text):
                 return i
         has_text, previous = True, line
         lines_seen += 1
     return len(lines)
+
+
+def _ends_in_colon(line: str) -> bool:
+    return line.rstrip("*_ ").endswith(":")
 
 
 def _paragraph_count(lines: list[str]) -> int:

@@ -4,7 +4,12 @@ import re
 from collections.abc import Iterable
 from itertools import dropwhile, islice
 
-from tom_cmv.five_replies.parsing.headings import NAMES_REPLIES, is_title, names_sources
+from tom_cmv.five_replies.parsing.headings import (
+    NAMES_REPLIES,
+    is_title,
+    names_sources,
+    offers_new_replies,
+)
 from tom_cmv.five_replies.parsing.json_replies import json_replies
 from tom_cmv.five_replies.parsing.lists import REPLIES, SIGN_OFF, ItemList, Style, find_lists
 from tom_cmv.five_replies.parsing.reply_text import reply_text
@@ -19,10 +24,20 @@ _HEADER = re.compile(
     r"(?=[ \t]*+$| 1[.)] )",
     re.I | re.M,
 )
+# For example "Here are five replies to the post:", but not "Here are the ideas in these replies:".
 _ANNOUNCEMENT = re.compile(
-    r"\b((?:here|below) are\b[^\n]{0,60}\b(?:replies|responses|answers)\b[^\n]{0,200}:)[*_ ]*+$",
-    re.I | re.M,
+    r"""
+    \b(
+        (?:here|below)[ ]are\b
+        (?:(?![ ](?:these|those|each|in|behind|why|how|about)[ ])[^\n]){0,60}
+        \b(?:replies|responses|answers)\b
+        [^\n]{0,200}:
+    )
+    [*_ ]*+$
+    """,
+    re.I | re.M | re.X,
 )
+_NAMES_REASONING = re.compile(r"\b(?:reasoning|thoughts?|thinking|analysis|steps?)\b", re.I)
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n)++")
 # Only a model that loops writes more than this, and its answer is at one end of the loop.
 _CHARACTERS_AT_EACH_END = 100_000
@@ -59,7 +74,7 @@ def find_replies(completion: str, *, cut_off: bool) -> list[str]:
     *earlier, announced = _ANNOUNCEMENT.split(text)
     if earlier:
         # "Here are my reasoning and replies:" does not say that the replies come first.
-        comes_first = not re.search(r"reason|th(?:ought|ink)|analy|step", earlier[-1], re.I)
+        comes_first = not _NAMES_REASONING.search(earlier[-1])
         if replies := _without_header(announced, is_announced=comes_first):
             return replies
     return _without_header(text, may_be_plan=is_unfinished)
@@ -134,12 +149,12 @@ def _reply_lists(text: str, is_announced: bool) -> list[ItemList]:
 
 
 def _is_appendix(later: ItemList, answer: ItemList, is_announced: bool) -> bool:
-    """Whether a list that follows five items only adds to them, as tips or a summary do."""
-    is_slighter = later.style < answer.style and _size(later) < _size(answer)
-    if later.style is Style.TABLE:
-        return is_announced or is_slighter
+    """Returns whether a list that follows five items only adds to them, as a summary does."""
+    if is_announced:
+        return not offers_new_replies(later.heading)
     has_another_subject = is_title(later.heading) and not NAMES_REPLIES.search(later.heading)
-    return has_another_subject and (is_announced or is_slighter)
+    is_slighter = later.style < answer.style and _size(later) < _size(answer)
+    return is_slighter and (has_another_subject or later.style is Style.TABLE)
 
 
 def _size(item_list: ItemList) -> int:

@@ -10,8 +10,16 @@ _EMPHASIS = re.compile(r"\*{2,3}|(?<!\w)__|__(?!\w)")
 _REPLY_LABEL = re.compile(
     r'[*_]?(?:(?:my|your|the) )?(?:reply|replies|response)[*_]?:[*_]?\s*|"replies:"\s*', re.I
 )
-_COMMENTARY = re.compile(r"[*_(]?(?:reasoning|rationale|explanation|why it works)[*_]?:", re.I)
-_SELF_DESCRIPTION = re.compile(r"[*_(]?this (?:reply|response) \w+s\b", re.I)
+# For example "Rationale: ..." or "This response shows ...".
+_COMMENTARY = re.compile(
+    r"""
+    [*_(]?
+    (?: (?:reasoning|rationale|explanation|why[ ]it[ ]works) [*_]? :
+      | this[ ](?:reply|response)[ ]\w+s\b
+    )
+    """,
+    re.I | re.X,
+)
 _WORD_COUNT = re.compile(r"[*_]?[(\[](?:about |~)?\d+ words[)\]][*_]?\Z", re.I)
 _NO_WORDS = re.compile(r"[\s.…*_:=\"'“”-]*|[\[<](?:your )?reply[ \w]{0,12}[\]>]", re.I)
 _QUOTES = (('"', '"'), ("“", "”"), ("‘", "’"), ("«", "»"), ("*", "*"), ("_", "_"))
@@ -27,10 +35,10 @@ def reply_text(item: str) -> str:
 
 
 def _before_commentary(lines: list[str]) -> list[str]:
-    """A line such as "This response…" is a comment only if a reply stands above it."""
-    has_title = bool(lines) and is_item_title(lines[0]) and not _SELF_DESCRIPTION.match(lines[0])
+    """Cuts off a comment on the reply. A line is one only if a reply stands above it."""
+    has_title = bool(lines) and is_item_title(lines[0]) and not _COMMENTARY.match(lines[0])
     for i, line in enumerate(lines):
-        if _COMMENTARY.match(line) or (i > has_title and _SELF_DESCRIPTION.match(line)):
+        if i > has_title and _COMMENTARY.match(line):
             return lines[:i]
     return lines
 

@@ -11,7 +11,7 @@ from tom_cmv.metrics.catalogue import METRICS
 from tom_cmv.prompts.conditions import CONTROLS
 from tom_cmv.prompts.kind import Item
 from tom_cmv.report.analysis import Analysis
-from tom_cmv.report.blocks import Caution, Section
+from tom_cmv.report.blocks import Caution, Section, Table
 from tom_cmv.report.first_screen import FirstScreen
 from tom_cmv.report.five_replies import (
     checks,
@@ -92,8 +92,11 @@ class ReplyAnalysis(Analysis):
         logs = self if study is self.study else ReplyAnalysis(study, self.options)
         posts = sampled_items(study, "encoded")[: None if self.options.full else POSTS_ENCODED]
         worth = reference_rows.reference_rows(logs, sorted(posts), reporter)
-        if rated := logs.ratings:
-            sections += [ratings.human_ratings(rated), validity.against_ratings(study, rated)]
+        for number, rated in enumerate(logs.ratings, 1):
+            of_plan = [ratings.human_ratings(rated), validity.against_ratings(study, rated)]
+            sections += [
+                _of_plan(section, number) if number > 1 else section for section in of_plan
+            ]
         return [
             self._scores(),
             worth,
@@ -139,3 +142,16 @@ class ReplyAnalysis(Analysis):
             "settings for its metrics, and its ROUGE-L and MoverScore are on another scale, so "
             "absolute scores cannot be compared with its tables."
         )
+
+
+def _of_plan(section: Section, number: int) -> Section:
+    """Numbers a further rating plan's section. Plans are not pooled, since scales may differ."""
+    blocks = [
+        block._replace(title=f"{block.title} (plan {number})")
+        if isinstance(block, Table)
+        else block
+        for block in section.blocks
+        if not (isinstance(block, Table) and block.from_paper)
+    ]
+    data = {f"{key}_{number}": value for key, value in section.data.items()}
+    return Section(f"{section.title} (plan {number})", blocks, data)

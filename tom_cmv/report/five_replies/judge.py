@@ -1,5 +1,6 @@
 """A model judge's verdicts, checked against the raters where there are any."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -31,7 +32,7 @@ def model_judge(analysis: Analysis) -> Section:
         if signature.metric not in SIDE_METRICS:
             continue
         judged, grader = study.table[study.table.metric == column], str(signature.grader)
-        checks = _against_raters(judged, analysis.ratings) if analysis.ratings else {}
+        checks = _against_raters(judged, analysis.ratings)
         standing = f"This is a model's opinion ({grader}), not checked against people."
         if check := next(iter(checks.values()), None):
             standing = (
@@ -86,16 +87,22 @@ def _verdicts(
     return rows, records
 
 
-def _against_raters(judged: pd.DataFrame, ratings: Collection) -> dict[str, Agreement]:
+def _against_raters(
+    judged: pd.DataFrame, collections: Sequence[Collection]
+) -> dict[str, Agreement]:
     verdicts = {
         (row.condition, row.item, reply): verdict
         for row in judged.itertuples()
         for reply, verdict in zip(row.outputs, details_of(row).get("verdicts", []), strict=False)
         if verdict is not None
     }
-    lowest = ratings.plan.scale.adequate_from
     shared = [
-        (item.post_id, verdicts[key], [value >= lowest for value in values.values()])
+        (
+            item.post_id,
+            verdicts[key],
+            [v >= ratings.plan.scale.adequate_from for v in values.values()],
+        )
+        for ratings in collections
         for item, values in ratings.rated
         if (key := (item.condition, item.post_id, item.text)) in verdicts
     ]

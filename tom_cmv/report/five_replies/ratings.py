@@ -25,6 +25,11 @@ from tom_cmv.report.five_replies import paper
 from tom_cmv.results.paper import KAPPA_AT_LEAST, OVERLAP_AT_LEAST
 from tom_cmv.results.sharing import shown_model
 
+THRESHOLDS = (
+    f"The paper's thresholds are a kappa of {KAPPA_AT_LEAST} and an overlap of "
+    f"{OVERLAP_AT_LEAST:.0%}. They are met if both intervals lie above them, and not met if either "
+    "lies below."
+)
 _MODELS = "the models' replies"
 _TOO_FEW = "too few to tell"
 _READINGS = {"both": "Both raters", "mean": "Mean of raters"}
@@ -60,7 +65,7 @@ def human_ratings(ratings: Collection) -> Section:
         "scale": plan.scale_name,
         "planned": len(plan.rows),
         "returned": len(ratings.ratings),
-        "problems": ratings.problems,
+        "problems": len(ratings.problems),
         "agreement": [{"of": name, **asdict(agreed)} for name, agreed in agreements.items()],
         **{
             name: [
@@ -85,10 +90,10 @@ def _agreements(ratings: Collection) -> dict[str, Agreement]:
     conditions = in_table_order(reply.item.condition for reply in models)
     groups = {f"under {c}": [r for r in models if r.item.condition == c] for c in conditions}
     groups["people's replies"] = [reply for reply in ratings.rated if reply.item.is_human]
-    for pair in combinations(ratings.plan.sheets, 2):
-        groups[f"by {' and '.join(pair)}"] = [
-            reply for reply in models if tuple(reply.values) == pair
-        ]
+    # A report is shared, so it numbers the raters in the plan's order, and never names them.
+    for (one, first), (other, second) in combinations(enumerate(ratings.plan.sheets, 1), 2):
+        by_both = [reply for reply in models if tuple(reply.values) == (first, second)]
+        groups[f"by raters {one} and {other}"] = by_both
     others = {
         name: agreement(pairs) for name, group in groups.items() if (pairs := _pairs_of(group))
     }
@@ -119,7 +124,8 @@ def _cautions(ratings: Collection) -> Iterator[Caution]:
         yield Caution(f"Only {returned:,} of the {planned:,} planned ratings are in.")
     if ratings.problems:
         yield Caution(
-            f"Unclear rows or files left out: {len(ratings.problems):,}. The notices name them."
+            f"Unclear rows or files left out: {len(ratings.problems):,}. `tom-cmv ratings collect` "
+            "names them."
         )
 
 
@@ -141,10 +147,8 @@ def _agreement_table(plan: Plan, agreements: dict[str, Agreement]) -> Table:
             [name, *agreed.figures, coefficient(agreed.alpha), _thresholds(agreed)]
             for name, agreed in agreements.items()
         ],
-        f"The paper's thresholds are a kappa of {KAPPA_AT_LEAST} and an overlap of "
-        f"{OVERLAP_AT_LEAST:.0%}. They are met if both intervals lie above them, and not "
-        "met if either lies below. Where pairs of raters vary, kappa takes the one named earlier "
-        f"in the plan as its first rater. {INTERVALS}",
+        f"{THRESHOLDS} Raters are numbered in the plan's order, and where their pairs vary, kappa "
+        f"takes the earlier as its first rater. {INTERVALS}",
         labels=1,
     )
 
@@ -180,13 +184,14 @@ def _changes_table(changes: dict[tuple[str, str], dict[str, Clustered]]) -> Tabl
         ["Model", "Condition", *_READINGS.values()],
         [
             [
-                *key,
+                shown_model(model),
+                condition,
                 *(
                     f"{_percent(figure, '+')}\n{figure.posts:,} posts"
                     for figure in by_reading.values()
                 ),
             ]
-            for key, by_reading in changes.items()
+            for (model, condition), by_reading in changes.items()
         ],
         f"On the posts rated under both conditions. {_INTERVALS}",
     )

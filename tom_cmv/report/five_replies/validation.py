@@ -26,8 +26,10 @@ LEAD_AT_LEAST = 0.25  # This is a share of the sound set's mean.
 
 @dataclass(frozen=True)
 class Validation:
+    metric: str
     table: Table
     verdict: str
+    has_passed: bool
 
 
 def validate(scorer: CaseScorer, reporter: Reporter) -> Validation:
@@ -53,14 +55,16 @@ def validate(scorer: CaseScorer, reporter: Reporter) -> Validation:
     subject = f"{name} with {scorer.signature.grader}" if scorer.signature.grader else name
     unscored = len(discussions) - sum(map(len, scores.values()))
     if unscored > UNSCORED_AT_MOST * len(discussions):
-        return Validation(
-            table,
+        verdict = (
             f"{subject} cannot tell sound replies from poor ones: the grader gave no readable "
-            f"answer for {unscored} of {len(discussions)} sets of replies. Use a stronger grader.",
+            f"answer for {unscored} of {len(discussions)} sets of replies. Use a stronger grader."
         )
-    return Validation(
-        table, f"{subject} {_finding(leads, estimate([*scores[SOUND].values()]).mean or 0)}."
-    )
+    elif missed := _missed(leads, estimate([*scores[SOUND].values()]).mean or 0):
+        verdict = f"{subject} cannot tell sound replies from {', or from '.join(missed)}."
+    else:
+        verdict = f"{subject} can tell sound replies from {listed(POOR.values())}."
+        return Validation(name, table, verdict, has_passed=True)
+    return Validation(name, table, verdict, has_passed=False)
 
 
 def _probes() -> dict[tuple[str, str], Discussion]:
@@ -86,10 +90,10 @@ def _lead_text(lead: Estimate) -> str:
     return f"{lead.mean:+z.3f} [{lead.ci_low:+z.3f}, {lead.ci_high:+z.3f}]"
 
 
-def _finding(leads: dict[str, Estimate], sound_mean: float) -> str:
+def _missed(leads: dict[str, Estimate], sound_mean: float) -> list[str]:
+    """Returns the kinds of poor reply over which the sound set has no clear lead."""
+
     def is_clear(lead: Estimate) -> bool:
         return (lead.ci_low or 0) > 0 and (lead.mean or 0) >= LEAD_AT_LEAST * abs(sound_mean)
 
-    if missed := [POOR[key] for key, lead in leads.items() if not is_clear(lead)]:
-        return f"cannot tell sound replies from {', or from '.join(missed)}"
-    return f"can tell sound replies from {listed(POOR.values())}"
+    return [POOR[key] for key, lead in leads.items() if not is_clear(lead)]

@@ -5,8 +5,6 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
-from markdown_it import MarkdownIt
-from markupsafe import Markup, escape
 
 from tom_cmv.calls.outcome import cause_text
 from tom_cmv.prompts.conditions import STATES, in_table_order
@@ -17,20 +15,9 @@ from tom_cmv.report.blocks import Reader, Section
 from tom_cmv.results.kinds import metrics_of
 from tom_cmv.results.table import Study, details_of
 from tom_cmv.states.intent import OUT_OF_SCOPE
+from tom_cmv.support.markdown import rendered
 
 PAGE_MEGABYTES = 10  # The readers of one page hold this much text between them.
-# This preset escapes HTML. The disabled rules would fetch, repeat, hide or decode text.
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True})
-_MARKDOWN.disable(["image", "autolink", "reference", "entity"])
-_MARKDOWN.add_render_rule("link_close", lambda *_: "</u>")
-_MARKDOWN.add_render_rule(
-    "link_open", lambda _, tokens, at, *__: f'<u title="{escape(tokens[at].attrs["href"])}">'
-)
-
-
-def rendered(text: str) -> Markup:
-    """Reddit's Markdown as HTML. A link shows its address, and leads nowhere."""
-    return Markup(_MARKDOWN.render(text))
 
 
 def sampled_items(study: Study, seed: str) -> list[str]:
