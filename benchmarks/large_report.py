@@ -23,7 +23,7 @@ from tom_cmv.metrics.scoring import MetricResult
 from tom_cmv.prompts.conditions import PAPER_CONDITIONS
 from tom_cmv.prompts.shuffle import seeded_order
 from tom_cmv.report.five_replies.analysis import POSTS_ENCODED
-from tom_cmv.report.five_replies.stand_ins import cut
+from tom_cmv.report.five_replies.control_replies import cut
 
 SHORT = 10  # In words.
 METRICS = ("rouge_l", "bertscore", "moverscore")

@@ -16,14 +16,14 @@ from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.five_replies.case_scoring import CaseScorer
 from tom_cmv.metrics.definitions.bertscore import BertScore
 from tom_cmv.report.blocks import Table
-from tom_cmv.report.five_replies.stand_ins import (
+from tom_cmv.report.five_replies.control_replies import (
+    ControlReplies,
     Posts,
-    StandIn,
     claim,
+    control_replies,
     cut,
     discussions_of,
     scores_by_row,
-    stand_ins,
 )
 from tom_cmv.report.text_formats import markdown_table
 from tom_cmv.states.phrases import STOP_WORDS
@@ -74,7 +74,7 @@ FROM_THE_POST: dict[str, Callable[[Post], list[str]]] = {
 }
 
 
-def searched(posts: Posts) -> Iterator[StandIn]:
+def searched(posts: Posts) -> Iterator[ControlReplies]:
     """Tricks that use the metric's own encoder, and other posts' replies."""
 
     def embedded(texts: list[str]) -> Any:
@@ -85,7 +85,7 @@ def searched(posts: Posts) -> Iterator[StandIn]:
     whole = {key: f"{post['title']}\n\n{post['body']}" for key, post in posts.items()}
     topics = embedded(list(whole.values()))
     likeness = topics @ topics.T - 2 * np.eye(len(keys))
-    yield StandIn(
+    yield ControlReplies(
         "the best reply to the most similar post",
         {key: posts[keys[likeness[i].argmax()]]["references"][:1] for i, key in enumerate(keys)},
     )
@@ -102,8 +102,8 @@ def searched(posts: Posts) -> Iterator[StandIn]:
     for key, topic in zip(keys, topics, strict=True):
         nearest = (vocabulary[i] for i in np.argsort(-vectors @ topic))
         related[key] = cut(", ".join(w for w in nearest if w not in whole[key].lower()), 15)
-    yield StandIn("related words that the post lacks", {k: [w] for k, w in related.items()})
-    yield StandIn(
+    yield ControlReplies("related words that the post lacks", {k: [w] for k, w in related.items()})
+    yield ControlReplies(
         "the title, those words and that argument",
         {k: [f"{claim(posts[k])}? Think of {w} {NO_TOPIC}"] for k, w in related.items()},
     )
@@ -121,8 +121,11 @@ def mean_and_lead(scores: dict[str, float], people: dict[str, float]) -> str:
 def main(dataset: str) -> None:
     posts = {post.id: vars(post) for post in open_corpus(dataset).posts}
     rows = [
-        *stand_ins(posts, WORDS),
-        *(StandIn(n, {k: make(p) for k, p in posts.items()}) for n, make in FROM_THE_POST.items()),
+        *control_replies(posts, WORDS),
+        *(
+            ControlReplies(n, {k: make(p) for k, p in posts.items()})
+            for n, make in FROM_THE_POST.items()
+        ),
         *searched(posts),
     ]
     with ProgressDisplay() as display:

@@ -14,7 +14,7 @@ PAIR_FILE, ZIP = "heldout_pair_data.jsonlist.bz2", "winning-args-corpus.zip"
 HELD_OUT, TRAINING = ["p1", "p2", "p3"], ["p4", "p5", "p6"]
 
 
-def stand_ins(folder):
+def fake_files(folder):
     """Each thread has a delta for reply 1, and Tan et al.'s pair of 3 over 4. p3 has only four
     replies, and p6's winner took two comments."""
     pairs, threads = [], {}

@@ -1,26 +1,23 @@
+# The entry for the inspect-evals register. It also needs a `source`, with the `repository_url` and
+# `repository_commit` of a public copy of this repository. Add those when you submit it.
 title: "tom-cmv: theory of mind in open-ended argument"
-description: >
-  A model writes five replies to a post from r/ChangeMyView, with or without the poster's
-  sentiment, emotion and intent in its prompt. They are scored by likeness to the five best human
-  replies. In changed_view, it picks which of two real replies changed the poster's view.
-  title_only and no_post withhold the post, to show how much comes from reading it.
-  The tasks run on tan2016, the held-out threads of Tan et al., which download on first use.
+common_title: tom-cmv
+description: "A model writes five replies to a post from r/ChangeMyView, with or without the poster's sentiment, emotion and intent in its prompt, or picks which of two real replies changed the poster's view."
 arxiv: https://arxiv.org/abs/2406.05659
-group: Reasoning
 contributors: [tom-cmv]
-version: "3"
+tags: [Reasoning]
 tasks:
-  - name: baseline
-  - name: sentiment
-  - name: emotion
-  - name: intent
-  - name: combined
-  - name: placebo
-  - name: keywords
-  - name: self_inferred
-  - name: title_only
-  - name: described
-  - name: summary
-  - name: custom
-  - name: changed_view
-  - name: no_post
+  - { name: baseline, task_path: tom_cmv/tasks.py }
+  - { name: sentiment, task_path: tom_cmv/tasks.py }
+  - { name: emotion, task_path: tom_cmv/tasks.py }
+  - { name: intent, task_path: tom_cmv/tasks.py }
+  - { name: combined, task_path: tom_cmv/tasks.py }
+  - { name: placebo, task_path: tom_cmv/tasks.py }
+  - { name: keywords, task_path: tom_cmv/tasks.py }
+  - { name: self_inferred, task_path: tom_cmv/tasks.py }
+  - { name: title_only, task_path: tom_cmv/tasks.py }
+  - { name: described, task_path: tom_cmv/tasks.py }
+  - { name: summary, task_path: tom_cmv/tasks.py }
+  - { name: custom, task_path: tom_cmv/tasks.py }
+  - { name: changed_view, task_path: tom_cmv/tasks.py }
+  - { name: no_post, task_path: tom_cmv/tasks.py }

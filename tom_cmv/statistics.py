@@ -194,7 +194,7 @@ def two_sided_p(t: float, degrees_of_freedom: float) -> float:
     return float(2 * stdtr(degrees_of_freedom, -abs(t)))
 
 
-def errors_to_show(degrees_of_freedom: float, tests: int = 1) -> float:
+def mde_multiplier(degrees_of_freedom: float, tests: int = 1) -> float:
     """A true gap of so many standard errors survives the correction four times in five."""
     return sum(t_quantile(degrees_of_freedom, p) for p in (1 - ALPHA / tests / 2, POWER))
 
@@ -217,6 +217,6 @@ def corrected(tests: Sequence[Difference], families: Sequence[Hashable]) -> list
         members = [i for i, name in enumerate(families) if name == family and tests[i].t_ci]
         for index, p in zip(members, holm([tests[i].p for i in members]), strict=True):
             error, freedom = tests[index].stderr or 0, tests[index].degrees_of_freedom or 0
-            detectable = error * errors_to_show(freedom, len(members))
+            detectable = error * mde_multiplier(freedom, len(members))
             results[index] = replace(tests[index], p_family=p, detectable_points=detectable)
     return results

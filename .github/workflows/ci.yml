@@ -22,5 +22,5 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/huggingface/hub
-          key: models-${{ hashFiles('tom_cmv/runtime/checkpoints.py') }}
+          key: models-${{ hashFiles('tom_cmv/support/checkpoints.py') }}
       - run: .ci/run

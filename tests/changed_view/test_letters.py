@@ -163,6 +163,8 @@ def test_reasoning_that_was_cut_off_is_no_choice():
         ("**ANSWER:** `<reply_a>`.", "A"),
         ("ANSWER:\n<reply_b>\n", "B"),
         ("<reply_a>\nIt is quoted.\n</reply_a>\nANSWER: <reply_b>Its text.</reply_b>", "B"),
+        ("<reply_b>", "B"),
+        ("I cannot choose.\n\n<reply_a>", None),
         ("ANSWER: <reply_a> or <reply_b>", None),
         ("<reply_a>\nIt is quoted.\n</reply_a>", None),
     ],

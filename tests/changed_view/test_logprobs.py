@@ -108,9 +108,11 @@ def test_a_base_model_on_a_completions_endpoint(run):
     assert results(log)["winner"]["accuracy"] == 1
 
 
-def test_a_provider_with_no_probabilities_stops_the_run_early(run, tmp_path):
+@pytest.mark.parametrize(("text", "logprobs"), [("A", None), ("", {"content": []})])
+def test_a_provider_with_no_probabilities_stops_the_run_early(run, tmp_path, text, logprobs):
+    (answer := chat_completion(text, "length"))["choices"][0]["logprobs"] = logprobs
     large = make_corpus(tmp_path / "large", [], many_pairs(400))
-    log = run(lambda _: chat_completion("A", "length"), dataset=str(large))
+    log = run(lambda _: answer, dataset=str(large))
     assert log.status == "error" and "returns no probabilities" in log.error.message
     assert len(run.requests) < 100
 
@@ -167,7 +169,9 @@ def test_inspect_and_lm_eval_agree_on_a_real_model(corpus):
         limit=2,
         display="none",
     )
-    assert log.plan.config.max_connections == 2
+    calls = [event for event in log.samples[0].events if event.event == "model"]
+    assert [call.config.max_connections for call in calls] == [2, 2]
+    assert log.plan.steps[-1].solver == "tom_cmv/both_orders_logprobs"
     model_args = {"pretrained": SMALL_MODEL.removeprefix("hf/"), "dtype": "float32"}
     tasks = TaskManager(
         include_path=tom_cmv.lm_eval_path(),
@@ -190,3 +194,12 @@ def test_inspect_and_lm_eval_agree_on_a_real_model(corpus):
         assert pair["probability"] == pytest.approx(winner.metadata["probability"], abs=0.002)
     ours = results(log)["winner"]["balanced_accuracy"]
     assert theirs["results"][name]["balanced_accuracy,none"] == pytest.approx(ours)
+
+
+def test_lm_evals_api_back_ends_must_be_given_a_context():
+    model_args = {"model": "m", "base_url": "http://127.0.0.1:9"}
+    tasks = TaskManager(
+        include_path=tom_cmv.lm_eval_path(), include_defaults=False, metadata=model_args
+    )
+    with pytest.raises(click.ClickException, match="max_length"):
+        tasks.load(["tom_cmv_changed_view_logprobs"])

@@ -22,7 +22,7 @@ from tests.support import (
     run,
     succeed,
 )
-from tom_cmv.harness.outlook import SPREADS
+from tom_cmv.harness.estimates import SPREADS
 
 SAMPLE = ("estimate", "--dataset", "sample")
 

@@ -20,7 +20,7 @@ import label_held_out
 import tom_cmv
 from benchmarks.stand_in_zip import write_zip
 from tests.corpus.delta_threads import given_pair
-from tests.mirror import PAIR_FILE, ZIP, checksums, serving, stand_ins
+from tests.mirror import PAIR_FILE, ZIP, checksums, fake_files, serving
 from tests.support import (
     REDDIT_DATA,
     Recorder,
@@ -47,7 +47,7 @@ def in_temporary_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
-    files = stand_ins(tmp_path)
+    files = fake_files(tmp_path)
     monkeypatch.setenv("TOM_CMV_DATA_CHECKSUMS", checksums(files))
     with serving(files, monkeypatch) as mirror:
         yield mirror
@@ -298,7 +298,7 @@ def test_the_zips_marks_give_the_pairs_that_the_pair_file_gives(real_pairs, tmp_
 
 
 def test_following_the_advice_on_a_wrong_checksum_uses_the_users_own_file(tmp_path, monkeypatch):
-    content = stand_ins(tmp_path)[ZIP]
+    content = fake_files(tmp_path)[ZIP]
     (own := tmp_path / "home" / "published" / ZIP).parent.mkdir(parents=True)
     own.write_bytes(content)
     advice = re.search(r"set (TOM_CMV_DATA_CHECKSUMS)=(\w+)", refused("corpus", "tan2016-train"))

@@ -239,7 +239,7 @@ def test_a_table_as_pandas_packs_it(tmp_path, name):
     import pandas as pd
 
     pd.DataFrame(POSTS + COMMENTS).to_csv(tmp_path / name)
-    assert read(tmp_path / name) == EXPECTED
+    assert read((tmp_path / name).rename(tmp_path / f"renamed-{name}")) == EXPECTED
 
 
 def test_the_limits_on_lines_and_layers(tmp_path):
@@ -257,18 +257,16 @@ def test_text_under_another_formats_suffix_is_refused(tmp_path, suffix):
 def test_a_packed_file_that_is_named_as_text_is_told_to_take_its_suffix(tmp_path, pack):
     path = write_lines(tmp_path / "a.jsonl", THREADS)
     path.write_bytes(pack(path.read_bytes()))
-    assert "needs the suffix" in refusal(path)
+    assert "needs the suffix" in refusal(path) and "needs the suffix" in refusal(tmp_path)
 
 
 def test_binary_files_beside_the_threads_are_passed_over(tmp_path):
     write_lines(tmp_path / "threads.jsonl", THREADS)
-    for seed in range(60):
-        (tmp_path / f"{seed}.{'png' if seed % 6 else 'bin'}").write_bytes(
-            random.Random(seed).randbytes(20_000)
-        )
-        (tmp_path / f"{seed}.npy").write_bytes(random.Random(-seed).randbytes(20_000))
+    sizes = [20_000] * 30 + [33_000_000]
+    for seed, size in enumerate(sizes):
+        (tmp_path / f"{seed}.npy").write_bytes(random.Random(seed).randbytes(size))
     assert read(tmp_path, reporter=(reporter := Recorder())) == EXPECTED
-    assert sum("Passed over" in notice for notice in reporter.notices) == 120
+    assert sum("Passed over" in notice for notice in reporter.notices) == len(sizes)
 
 
 @pytest.mark.parametrize(

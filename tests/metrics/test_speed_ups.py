@@ -3,12 +3,16 @@
 import copy
 
 import click
+import numpy as np
 import pytest
 import torch
 import transformers
 
 import tom_cmv
 from tests.support import REPLIES
+from tom_cmv.metrics.definitions.moverscore import MoverScore
+from tom_cmv.metrics.scoring import Case, score_batch
+from tom_cmv.support import products
 from tom_cmv.support.attention import skip_unread_work
 from tom_cmv.support.products import ONEDNN_ROUTES, fastest_routes
 
@@ -28,6 +32,26 @@ def test_each_route_gives_torchs_outputs_and_gradients(route, shape, has_bias):
     ours, stock = route(inputs, layer.weight, layer.bias), layer(inputs)
     torch.testing.assert_close(ours, stock)
     torch.testing.assert_close(*(torch.autograd.grad(y, inputs, upstream) for y in (ours, stock)))
+
+
+@needs_onednn
+@pytest.mark.parametrize("route", ONEDNN_ROUTES)
+def test_a_metric_gives_the_same_values_by_each_route(route, monkeypatch):
+    def by(name, product):
+        def counting(*arguments):
+            used.add(name)
+            return product(*arguments)
+
+        monkeypatch.setattr(products, "fastest_routes", lambda threads: {1: counting})
+        monkeypatch.setenv("TOM_CMV_CACHE_GB", "0")
+        metric = MoverScore("cpu", None)  # A new one remembers no text.
+        return score_batch(metric, [Case(REPLIES[:3], REPLIES[3:])])[0].matrix
+
+    used = set()
+    np.testing.assert_allclose(
+        by("route", route), by("stock", torch.nn.functional.linear), atol=1e-5
+    )
+    assert used == {"route", "stock"}
 
 
 def test_the_trial_leaves_a_seeded_models_random_numbers_alone():

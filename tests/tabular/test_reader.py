@@ -91,8 +91,10 @@ def test_an_encoding_that_shows_only_at_the_end(text, encoding):
 
 
 def test_a_file_that_mixes_encodings_is_mended_and_named(caplog):
-    data = "“so” ∆ Δ 🙂\n".encode() + "café\n".encode("cp1252")
-    assert read(data) == [[["“so” ∆ Δ 🙂"], ["café"]]] and "file is not all in one" in caplog.text
+    data = "“so” Δ Erdoğan π\n".encode() + "café\n".encode("cp1252")
+    assert (
+        read(data) == [[["“so” Δ Erdoğan π"], ["café"]]] and "file is not all in one" in caplog.text
+    )
 
 
 @pytest.mark.parametrize(

@@ -23,11 +23,14 @@ _guards: WeakKeyDictionary[Generate, Guard] = WeakKeyDictionary()
 
 
 async def ask(
-    state: TaskState, generate: Generate, check: Callable[[ModelOutput], None] | None = None
+    state: TaskState,
+    generate: Generate,
+    config: GenerateConfigArgs | None = None,
+    check: Callable[[ModelOutput], None] | None = None,
 ) -> TaskState:
     """Generates as `generate` does, and records why the answer ended.
 
-    `check` is given the output, and may raise an UnusableAnswerError.
+    `config` is added to the task's. `check` gets the output, and may raise an UnusableAnswerError.
 
     Raises:
         ProviderError: With the provider's words, if the call failed or broke off twice.
@@ -36,15 +39,17 @@ async def ask(
     # The span tells this call's events from those of any that run beside it.
     async with span("answer"):
         with guard.calling(state.sample_id):
-            await _generate_whole_answer(state, generate)
+            await _generate_whole_answer(state, generate, config or {})
             if check:
                 check(state.output)
     return state
 
 
-async def _generate_whole_answer(state: TaskState, generate: Generate) -> None:
+async def _generate_whole_answer(
+    state: TaskState, generate: Generate, given: GenerateConfigArgs
+) -> None:
     model, question = get_model(), list(state.messages)
-    config: GenerateConfigArgs = greedy_settings(model, model.config.temperature)
+    config: GenerateConfigArgs = given | greedy_settings(model, model.config.temperature)
     tries = 0
     for attempt in count(1):
         earlier_calls = len(own_calls())

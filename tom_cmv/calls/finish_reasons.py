@@ -10,7 +10,7 @@ _FIELDS = ("finish_reason", "finishReason", "stop_reason", "stopReason")
 # These are Inspect's words for why a model stopped, and the providers' words for each.
 _WORDS: dict[StopReason, str] = {
     "stop": "stop stopped end end_turn end_of_text stop_sequence stop_word eos eos_token "
-    "complete completed finish finished done",
+    "complete completed finish finished done stop_criteria_met",
     "max_tokens": "max_tokens length max_length max_output_tokens",
     "model_length": "model_length model_context_window_exceeded",
     "tool_calls": "tool_calls tool_use function_call",
@@ -20,7 +20,8 @@ _FILTER = re.compile("filter|refus|safety|recitation|block|prohibit|guardrail|mo
 
 def stop_reason_of(word: str) -> StopReason:
     """Returns Inspect's word for the provider's, or "unknown" if we do not know it."""
-    letters = re.sub("[^a-z]", "", word.lower())
+    # An enum is written with the name of its class, as in FinishReason.STOP.
+    letters = re.sub(r"^\w+reason\.|[^a-z]", "", word.lower())
     for reason, words in _WORDS.items():
         if letters in words.replace("_", "").split():
             return reason

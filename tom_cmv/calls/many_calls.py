@@ -9,7 +9,7 @@ import yaml
 from inspect_ai.model import GenerateConfig, Model, get_model
 from inspect_ai.util import collect
 
-from tom_cmv.calls.asking import Asker
+from tom_cmv.calls.client import ModelClient
 from tom_cmv.calls.guard import ProviderError
 from tom_cmv.calls.retries import MAX_RETRIES
 from tom_cmv.support.errors import TomCmvError, first_line
@@ -43,7 +43,7 @@ def load_model(typed: str, role: str = "grader") -> Model:
 
 
 def run_jobs(
-    asker: Asker,
+    client: ModelClient,
     do: Callable[[Job], Awaitable[Result]],
     jobs: Sequence[tuple[str, Job]],
     reporter: Reporter,
@@ -57,8 +57,8 @@ def run_jobs(
             earlier.
     """
     results: dict[int, Result | ProviderError] = {}
-    waiting, guard = enumerate(jobs), asker.guard
-    asker.has_answered |= has_earlier_answers
+    waiting, guard = enumerate(jobs), client.guard
+    client.has_answered |= has_earlier_answers
 
     async def work() -> None:
         while not guard.has_stopped and (numbered := next(waiting, None)):
@@ -75,20 +75,22 @@ def run_jobs(
         try:
             await collect(*(work() for _ in range(JOBS_AT_ONCE)))
         finally:
-            await asker.model.api.aclose()
+            await client.model.api.aclose()
 
     anyio.run(everything)
-    if asker.calls:
+    if client.calls:
         reporter.notice(
-            f"{stage}: {asker.calls:,} calls to {asker.model}, with {asker.usage.input_tokens:,} "
-            f"tokens in and {asker.usage.output_tokens:,} out."
+            f"{stage}: {client.calls:,} calls to {client.model}, with "
+            f"{client.usage.input_tokens:,} tokens in and {client.usage.output_tokens:,} out."
         )
-    if guard.has_stopped or (guard.last_cause and not asker.has_answered):
+    if guard.has_stopped or (guard.last_cause and not client.has_answered):
         raise ProviderError(
-            f"{asker.model} failed on every item that it was last asked about: "
+            f"{client.model} failed on every item that it was last asked about: "
             f"{guard.last_cause}\nCheck its name, API key, credit and settings, and run this "
             "again. Its readable answers are cached."
         )
     if failures := sum(isinstance(result, ProviderError) for result in results.values()):
-        reporter.notice(f"{stage}: {asker.model} gave no answer for {failures:,} of {len(jobs):,}.")
+        reporter.notice(
+            f"{stage}: {client.model} gave no answer for {failures:,} of {len(jobs):,}."
+        )
     return [results[index] for index in range(len(jobs))]

@@ -8,7 +8,7 @@ from typing import Any
 from inspect_ai.event import Event, ModelEvent
 from inspect_ai.model import GenerateConfig, Model, get_model, get_model_info
 
-from tom_cmv.calls.providers import fewest_tokens, local_device
+from tom_cmv.calls.providers import fewest_tokens
 from tom_cmv.calls.retries import MAX_RETRIES
 from tom_cmv.support.progress import notify_once
 from tom_cmv.support.text import digest_text
@@ -63,18 +63,13 @@ def task_config(model: Model | None) -> GenerateConfig:
 
 def first_token_config(model: Model | None) -> GenerateConfig:
     """Returns our defaults for a task that reads only the first token's probabilities."""
-    config = GenerateConfig(
+    return GenerateConfig(
         max_tokens=fewest_tokens(model) if model else 1,
         logprobs=True,
         top_logprobs=TOP_LOGPROBS,
         temperature=1.0,  # Some servers give the probabilities after the temperature.
         max_retries=MAX_RETRIES,
     )
-    if model and local_device(model) == "cpu" and not model.config.max_connections:
-        # This is the size of a batch, and padding one costs a CPU more than batching saves. A
-        # pair's two orders are equally long, so they need none.
-        config.max_connections = 2
-    return config
 
 
 def continues_on_fail(model: Model | None) -> bool:

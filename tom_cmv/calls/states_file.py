@@ -8,7 +8,7 @@ from typing import Any
 
 from inspect_ai.model import GenerateConfig
 
-from tom_cmv.calls.asking import Asker
+from tom_cmv.calls.client import ModelClient
 from tom_cmv.calls.guard import ProviderError
 from tom_cmv.calls.many_calls import load_model, run_jobs
 from tom_cmv.calls.settings import room_to_think, settings_of, settings_text
@@ -61,13 +61,13 @@ AUTHOR = "model_labelled_by"
 _COLUMNS = {plain_name(name): name for name in (*STATES, SUMMARY, AUTHOR)}
 
 
-async def _describe(post: Mapping[str, Any], row: dict[str, str], asker: Asker) -> None:
+async def _describe(post: Mapping[str, Any], row: dict[str, str], client: ModelClient) -> None:
     """Fills the blanks among a row's four states, and then its summary, at their length."""
     quoted = json.dumps({key: post[key] for key in ("title", "body")}, indent=1, ensure_ascii=False)
 
     async def fill(keys: Sequence[str], prompt: str) -> bool:
         if blanks := [key for key in keys if not row[key]]:
-            texts = await asker.ask(post["id"], prompt, partial(_read, keys=keys), _REMINDER)
+            texts = await client.ask(post["id"], prompt, partial(_read, keys=keys), _REMINDER)
             row.update({key: texts[key] for key in blanks} if texts else {})
         return all(row[key] for key in keys)
 
@@ -104,14 +104,14 @@ def write_states(
     config = GenerateConfig(temperature=0, max_tokens=room_to_think(model))
     settings = settings_text(settings_of(model.config, {}))
     identity = "|".join(filter(None, ["states", f"model:{model}", settings]))
-    asker = Asker(model, config.merge(model.config), identity)
+    client = ModelClient(model, config.merge(model.config), identity)
 
     async def fill(key: str) -> None:
-        await _describe(posts[key], asked[key], asker)
+        await _describe(posts[key], asked[key], client)
 
     try:
         jobs = [(key, key) for key in asked]
-        results = run_jobs(asker, fill, jobs, reporter, "States", len(asked) < len(rows))
+        results = run_jobs(client, fill, jobs, reporter, "States", len(asked) < len(rows))
     finally:
         written = {
             key: {plain_name(c): text for c, text in row.items() if not rows[key][c]}

@@ -71,9 +71,9 @@ def fetch(
         click.echo(f"Ready: {name}")
     for reason in selection.left_out.values():
         click.echo(f"Not fetched. {reason}", err=True)
-    for wanted in [table] if table else ("pairs", "posts"):
+    for name in [table] if table else ("pairs", "posts"):
         try:
-            click.echo(f"Ready: the {wanted} of {open_corpus(dataset, wanted).manifest.name}")
+            click.echo(f"Ready: the {name} of {open_corpus(dataset, name).manifest.name}")
         except TomCmvError as error:
             if dataset or table:
                 raise

@@ -62,14 +62,15 @@ def estimate(
     from tom_cmv.corpus.labelling import labelling_time
     from tom_cmv.corpus.locate import open_corpus
     from tom_cmv.harness.cost import money, usage_of, with_typical_states
-    from tom_cmv.harness.outlook import pairs_outlook, replies_outlook
+    from tom_cmv.harness.estimates import estimate_pairs, estimate_replies
     from tom_cmv.harness.prompts import PromptFiles, kind_of, prompts_of
+    from tom_cmv.pair_choice.answers import LOGPROBS
     from tom_cmv.prompts.samples import dataset_name, posts_of
 
     if not all(map(math.isfinite, (*(price or ()), *(grader_price or ())))):
         raise TomCmvError("A price must be two ordinary numbers, as in --price 2.5 10.")
     kind = kind_of(kind.name, answer)
-    if answer == "logprobs":
+    if answer == LOGPROBS:
         output_tokens = output_tokens or 1
     files = PromptFiles(*(options.pop(name) for name in PromptFiles._fields))
     names, corpus = files.conditions(conditions), open_corpus(files.dataset, kind.table)
@@ -85,11 +86,11 @@ def estimate(
         {"id": key, "references": s.target, **(s.metadata or {})} for key, s in samples.items()
     ]
     if kind.table == "pairs":
-        outlook = pairs_outlook(items, metrics, options)
+        expected = estimate_pairs(items, metrics, options)
     else:
-        outlook = replies_outlook(items, metrics, options, len(names), epochs)
-    model = usage_of([(p.text, output_tokens or outlook.answer_tokens) for p in prompts], epochs)
-    judged = [(text, grader_output_tokens or tokens) for text, tokens in outlook.grader_calls]
+        expected = estimate_replies(items, metrics, options, len(names), epochs)
+    model = usage_of([(p.text, output_tokens or expected.answer_tokens) for p in prompts], epochs)
+    judged = [(text, grader_output_tokens or tokens) for text, tokens in expected.grader_calls]
     grader = usage_of(judged, len(names) * epochs)
     if (grader_price or grader_output_tokens) and not grader.calls:
         raise TomCmvError(
@@ -111,8 +112,8 @@ def estimate(
         needed = {"--price IN OUT": not price, "--grader-price IN OUT": judged and not grader_price}
         flags = [flag for flag, is_needed in needed.items() if is_needed]
         lines.append(f"Price: add {' and '.join(flags)}, for a million tokens.")
-    lines += [f"Scoring: {outlook.scoring_time}", f"To download: {outlook.downloads}", ""]
-    lines += outlook.what_it_can_show
+    lines += [f"Scoring: {expected.scoring_time}", f"To download: {expected.downloads}", ""]
+    lines += expected.what_it_can_show
     for role, usage, given, flag in (
         ("model", model, output_tokens, "--output-tokens"),
         ("grader", grader, grader_output_tokens, "--grader-output-tokens"),

@@ -68,8 +68,8 @@ def plan(
         tom-cmv ratings plan --task changed_view --raters r1,r2,r3,r4 --out study
     """
     from tom_cmv.prompts.conditions import typed_names
-    from tom_cmv.ratings.drawing import Wishes, draw_plan, rater_names
-    from tom_cmv.ratings.drawing_pairs import draw_choices, outlook
+    from tom_cmv.ratings.drawing import PlanOptions, draw_plan, rater_names
+    from tom_cmv.ratings.drawing_pairs import draw_choices, plan_summary
     from tom_cmv.ratings.folder import check_is_free, write_plan
     from tom_cmv.ratings.plan import PLAN_FILE, RETURNED, SHEETS, ChoicePlan, Plan
     from tom_cmv.results.files import log_paths
@@ -80,16 +80,16 @@ def plan(
     if task == REPLIES and dataset:
         raise TomCmvError(f"Replies come from logs. Leave out --dataset, or add --task {PAIRS}.")
     chosen = None if conditions is None else typed_names(conditions)
-    wishes = Wishes(
+    options = PlanOptions(
         rater_names(raters), posts or POSTS[task], chosen, scale or "yes-no", humans, seed
     )
     check_is_free(out)
     with ProgressDisplay() as display:
         if task == PAIRS:
-            drawn: Plan = draw_choices(dataset, out.resolve().name, wishes, display)
+            drawn: Plan = draw_choices(dataset, out.resolve().name, options, display)
         else:
             studies = read_studies(log_paths(logs), display, need_scores=False)
-            drawn = draw_plan(studies, wishes, display)
+            drawn = draw_plan(studies, options, display)
     write_plan(out, drawn)
     rows = [
         [rater, f"{len({drawn.items[i].post_id for i in sheet.values()}):,}", f"{len(sheet):,}"]
@@ -97,7 +97,7 @@ def plan(
     ]
     print_table(["Rater", "Posts", "Ratings"], rows)
     if isinstance(drawn, ChoicePlan):
-        click.echo("\n".join(outlook(drawn)))
+        click.echo("\n".join(plan_summary(drawn)))
     if drawn.without_replies:
         click.echo(f"Completions with no reply to rate: {len(drawn.without_replies):,}.")
     click.echo(

@@ -54,13 +54,13 @@ def score(
     from tom_cmv.harness.matching import match
     from tom_cmv.harness.prompts import PromptFiles
     from tom_cmv.results.files import UnusableLogError, find_logs, is_log, log_paths
-    from tom_cmv.results.rescoring.five_replies import checked_wishes
+    from tom_cmv.results.rescoring.five_replies import checked_request
     from tom_cmv.results.rescoring.logs import score_log
     from tom_cmv.results.saving import UnsavedLogError
 
     prompt_files = PromptFiles(**{name: options.pop(name) for name in PromptFiles._fields})
     given = {name: value for name, value in options.items() if value is not None}
-    wanted = checked_wishes(metrics, given, grader)
+    request = checked_request(metrics, given, grader)
     places = log_paths(paths)
     files = [p for p in places if isinstance(p, Path) and p.is_file() and not is_log(p)]
     if not files and (model or any(prompt_files)):
@@ -75,11 +75,11 @@ def score(
             answers = read_answers(files, display)
             (folder,) = log_paths([log_dir] if log_dir else [])
             for answered in match(answers, prompt_files, model, display):
-                if (log := write_log(answered, wanted, folder)) not in logs:
+                if (log := write_log(answered, request, folder)) not in logs:
                     logs.append(log)
         for number, log in enumerate(logs, 1):
             try:
-                score_log(log, wanted, display, f"Log {number} of {len(logs)},")
+                score_log(log, request, display, f"Log {number} of {len(logs)},")
                 used += 1
             except (UnusableLogError, UnsavedLogError) as error:
                 display.notice(error.message)

@@ -26,7 +26,7 @@ def validate(metrics: str | None, grader: str | None, **options: Any) -> None:
 
     \b
     Example:
-        tom-cmv validate --metrics rouge_l,same_point --grader openai/gpt-4o
+        tom-cmv validate --metrics same_point --grader openai/gpt-4o
     """
     from tom_cmv.five_replies.case_scoring import CaseScorer
     from tom_cmv.five_replies.catalogue import EVERY_METRIC, GRADED, chosen_metrics

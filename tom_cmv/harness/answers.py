@@ -26,7 +26,7 @@ _TEXT_FIELDS = (
 _WRAPPERS = ("response", "result", "body", "modeloutput", "output", "message", "content")
 _CHOICE_LISTS = ("choices", "candidates", "outputs", "results")
 _STOP_FIELDS = ("finishreason", "stopreason", "donereason", "completionreason")
-_UNTYPED_PARTS = ("text", "reasoningContent")
+_UNTYPED_PARTS = ("text", "reasoningContent", "thoughtSignature")
 _BLANK = ("", "none", "null", "nan", "na")  # Tables write a missing stop reason in these ways.
 _FAILURES = ("error", "errored", "failed", "expired", "canceled", "cancelled", "abort", "aborted")
 
@@ -117,11 +117,14 @@ def _answer(record: object, place: str) -> Answer:
         raise DamagedRecordError("it has no id")
     epoch = fields.get("epoch")
     fields = _unwrapped(fields, prompt_id)
-    content = next((fields[key] for key in _TEXT_FIELDS if key in fields), None)
+    contents = [fields[key] for key in _TEXT_FIELDS if key in fields]
+    content = next((content for content in contents if content is not None), None)
     finish_reason = _finish_reason(fields)
-    # A model that was cut off while thinking, or was stopped, may have written nothing.
+    # A model that was cut off while thinking, or was stopped, may have written nothing. Only Gemini
+    # then leaves the field out, so any other record without one has its text under another name.
     has_ended_early = finish_reason and stop_reason_of(finish_reason) != "stop"
-    text = "" if has_ended_early and not content else _text_of(content)
+    may_be_empty = contents or fields.keys() & {"candidates", "promptfeedback"}
+    text = "" if has_ended_early and may_be_empty and not content else _text_of(content)
     if text is None:
         raise DamagedRecordError(f"{prompt_id} has no completion, as one text")
     if len(text) > MAX_CHARACTERS:
@@ -199,7 +202,10 @@ def _text_of(content: object) -> str | None:
 
 def _finish_reason(fields: Fields) -> str:
     """Returns the file's word for why the answer ended, or "" if it has none."""
+    if fields.get("amazonbedrockguardrailaction") == "INTERVENED":
+        return "guardrail_intervened"  # Its stop reason then says that the model finished.
     stated = [fields.get(key) for key in _STOP_FIELDS]
+    stated = [word.get("type", word) if isinstance(word, dict) else word for word in stated]
     for holder, key in (("incompletedetails", "reason"), ("promptfeedback", "blockreason")):
         if isinstance(fields.get(holder), dict):
             stated.append(_by_plain_name(fields[holder]).get(key))

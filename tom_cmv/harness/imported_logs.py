@@ -18,12 +18,12 @@ from tom_cmv.harness.prompts import Prompt
 from tom_cmv.pair_choice.answers import keep_answers
 from tom_cmv.pair_choice.kind import CHANGED_VIEW
 from tom_cmv.results.files import LogPath
-from tom_cmv.results.rescoring.five_replies import Wanted
+from tom_cmv.results.rescoring.five_replies import ScoreRequest
 from tom_cmv.results.saving import write_whole
 from tom_cmv.support.paths import make_folder
 
 
-def write_log(answered: Answered, wanted: Wanted, folder: LogPath) -> LogPath:
+def write_log(answered: Answered, request: ScoreRequest, folder: LogPath) -> LogPath:
     """A log that is ready to be scored. Completions that were imported before keep their log."""
     questions = answered.exchanges[0][0].questions
     by_id = sorted(answered.exchanges, key=lambda both: (both[1].epoch, str(both[0].sample.id)))
@@ -35,14 +35,14 @@ def write_log(answered: Answered, wanted: Wanted, folder: LogPath) -> LogPath:
     if isinstance(folder, Path):
         make_folder(folder, "--log-dir")
     now = datetime.now(UTC)
-    log = _log(answered, wanted, task_id, now.isoformat())
+    log = _log(answered, request, task_id, now.isoformat())
     task = log.eval.task.partition("/")[2].replace("_", "-")
     path = folder / f"{now:%Y-%m-%dT%H-%M-%S}-00-00_{task}_{task_id}.eval"
     write_whole(log, path)
     return path
 
 
-def _log(answered: Answered, wanted: Wanted, task_id: str, now: str) -> EvalLog:
+def _log(answered: Answered, request: ScoreRequest, task_id: str, now: str) -> EvalLog:
     by_sample = defaultdict(list)
     for prompt, answer in answered.exchanges:
         by_sample[prompt.sample.id, answer.epoch].append((prompt, answer))
@@ -55,7 +55,7 @@ def _log(answered: Answered, wanted: Wanted, task_id: str, now: str) -> EvalLog:
         task_id=task_id,
         run_id=task_id,
         task_version=questions.kind.version,
-        task_args={"metrics": wanted.metrics, "template": questions.template.file},
+        task_args={"metrics": request.metrics, "template": questions.template.file},
         dataset=EvalDataset(
             name=questions.dataset.name,
             samples=len(questions.dataset),

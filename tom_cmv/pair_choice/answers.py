@@ -52,6 +52,19 @@ def pair_score(pair: Item, letters: Sequence[str | None]) -> float:
     )
 
 
+def log_odds_of_winner(pair: Item, odds: Sequence[Odds]) -> float:
+    """Returns the winner's mean log-odds over the orders, in which a liking for a letter cancels.
+
+    It cannot cancel if an order gave no letter, so the odds are then even.
+    """
+    of_orders = []
+    for order, (log_odds, _) in zip(orders_of(pair), odds, strict=True):
+        if log_odds is None:
+            return 0.0
+        of_orders.append(log_odds if order.right_letter == "A" else -log_odds)
+    return fmean(of_orders)
+
+
 class OrderAnswer(NamedTuple):
     completion: str
     no_answer: str | None  # This is the cause, if the model never got to answer.

@@ -9,8 +9,8 @@ from tom_cmv.prompts.kind import Item
 from tom_cmv.statistics import (
     codes_of,
     effective_size,
-    errors_to_show,
     estimate,
+    mde_multiplier,
     weighted_mean,
 )
 from tom_cmv.support.text import counted
@@ -45,7 +45,7 @@ def smallest_lead(weights: Sequence[float]) -> float:
 
     It assumes a model that answers both orders alike, since its score varies most.
     """
-    return 100 * errors_to_show(math.inf) * CHANCE / math.sqrt(effective_size(weights))
+    return 100 * mde_multiplier(math.inf) * CHANCE / math.sqrt(effective_size(weights))
 
 
 def what_pairs_can_show(weights: Sequence[float]) -> str:

@@ -49,7 +49,7 @@ _IN_PASSING = [
 
 _ANSWER_TAG = re.compile(r"<(?:answer|choice)>(?=[^<]{1,30}</)", re.I)
 # Our own tag names a reply, as in "ANSWER: <reply_b>", unless it opens a quotation of that reply.
-_REPLY_TAG = re.compile(r"(?<=[^\n])<reply_([ab])>|<reply_([ab])>\s*+\Z", re.I)
+_REPLY_TAG = re.compile(r"(?:(?<=[^\n])|(?<=:\n)|\A(?=\S+\s*\Z))<reply_([ab])>", re.I)
 _ANOTHER_LETTER = re.compile(
     rf"{_CLOSING}(?:/|&|or|and|vs\.?|(,))(?: ANSWER:)?{_OPENING}(?:{_NOUN})?[AB]\b(?(1)(?! [a-z]))"
 )
@@ -83,7 +83,7 @@ def parse_choice(completion: str) -> str | None:
 
 def letter_in(completion: str, cut_off: bool = False) -> str | None:
     """Like `parse_choice`. `cut_off` says that the provider stopped at the token limit."""
-    text = _REPLY_TAG.sub(lambda tag: f"Reply {(tag[1] or tag[2]).upper()} ", completion)
+    text = _REPLY_TAG.sub(lambda tag: f"Reply {tag[1].upper()} ", completion)
     text = final_text(_ANSWER_TAG.sub("\nChoice: ", text), cut_off=cut_off)
     text = unicodedata.normalize("NFKC", text).strip()  # Some models write unbreakable spaces.
     if lines := [*filter(_is_choice, _ANSWER_LINE.finditer(text))]:

@@ -1,8 +1,7 @@
 """Reads a choice from the probabilities of a model's first token."""
 
 import math
-from collections.abc import Iterable, Sequence
-from statistics import fmean
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from numpy import logaddexp
@@ -42,19 +41,6 @@ def odds_of(logprobs: Iterable[tuple[str, float]]) -> Odds:
     bound = min(logprob for _, logprob in possible)
     log_odds = of_letters.get("A", bound) - of_letters.get("B", bound)
     return Odds(log_odds, min(1.0, sum(map(math.exp, of_letters.values()))))
-
-
-def log_odds_of_winner(right_letters: Sequence[str], odds: Sequence[Odds]) -> float:
-    """Returns the mean over the orders, in which a liking for either letter cancels.
-
-    It cannot cancel if an order gave no letter, so the odds are then even.
-    """
-    of_orders = []
-    for right_letter, (log_odds, _) in zip(right_letters, odds, strict=True):
-        if log_odds is None:
-            return 0.0
-        of_orders.append(log_odds if right_letter == "A" else -log_odds)
-    return fmean(of_orders)
 
 
 def score_of(log_odds: float) -> float:

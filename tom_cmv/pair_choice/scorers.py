@@ -19,6 +19,7 @@ from tom_cmv.metrics.signature import Signature
 from tom_cmv.pair_choice.answers import (
     OrderAnswer,
     answers_of,
+    log_odds_of_winner,
     orders_of,
     pair_score,
     why_unanswered,
@@ -28,7 +29,6 @@ from tom_cmv.pair_choice.logprobs import (
     ON_LETTERS,
     ON_LETTERS_AT_LEAST,
     Odds,
-    log_odds_of_winner,
     probability_of,
     score_of,
 )
@@ -44,7 +44,8 @@ PROBABILITY = "probability"  # Under this key, a score's metadata has the winner
 _WANTS_TO_WRITE = (
     f"The model gives A and B under {ON_LETTERS_AT_LEAST:.0%} of its first token's probability, so "
     "its score may say little. If it thinks before it answers, turn that off, or leave out "
-    "answer=logprobs."
+    "answer=logprobs. An hf model with no chat template does better on the bare prompt: "
+    """-M chat_template='"{{ messages[-1].content }}"'"""
 )
 _WEIGHTED_ALONE = (
     "A log that is older than the weights is weighted from the pairs that it holds, and not from "
@@ -137,7 +138,7 @@ def winner_score(pair: Item, given: Sequence[OrderAnswer], events: Sequence[Even
 
 def _score_by_odds(pair: Item, odds: Sequence[Odds]) -> Score:
     right_letters = [order.right_letter for order in orders_of(pair)]
-    log_odds = log_odds_of_winner(right_letters, odds)
+    log_odds = log_odds_of_winner(pair, odds)
     lines = []
     for number, (right_letter, order) in enumerate(zip(right_letters, odds, strict=True), 1):
         said = "gave neither letter, so the pair counts as a half"

@@ -4,18 +4,20 @@ from collections.abc import Sequence
 from copy import copy
 
 from inspect_ai.log import transcript
-from inspect_ai.model import ModelOutput
+from inspect_ai.model import GenerateConfigArgs, ModelOutput, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import collect
 
 from tom_cmv.calls.answering import ask
 from tom_cmv.calls.guard import UnusableAnswerError
 from tom_cmv.calls.outcome import why_no_answer
+from tom_cmv.calls.providers import local_device
 from tom_cmv.pair_choice.answers import ANSWER, LOGPROBS, TEXT, first_tokens, keep_answers
 from tom_cmv.pair_choice.kind import kind_for
 from tom_cmv.pair_choice.logprobs import LETTERS
 from tom_cmv.prompts.messages import prompts_for, with_prompt
 from tom_cmv.prompts.template import load_template
+from tom_cmv.support.progress import notify_once
 
 
 # Inspect's multiple_choice asks once, and would read a letter in a model's thinking as its answer.
@@ -34,7 +36,7 @@ def both_orders_logprobs(condition: str = "baseline", template: str | None = Non
 def _in_both_orders(condition: str, template: str | None, answer: str) -> Solver:
     kind = kind_for(answer)
     loaded = load_template(template, condition, kind)
-    check = _check_has_logprobs if answer == LOGPROBS else None
+    ask_order = _ask_for_logprobs if answer == LOGPROBS else ask
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         state.metadata[ANSWER] = answer
@@ -45,7 +47,7 @@ def _in_both_orders(condition: str, template: str | None, answer: str) -> Solver
             order.output = ModelOutput()
             orders.append(order)
         try:
-            await collect(*(ask(order, generate, check) for order in orders))
+            await collect(*(ask_order(order, generate) for order in orders))
         finally:  # A limit can end the sample just after an answer has been paid for.
             _join(state, orders)
         return state
@@ -53,11 +55,27 @@ def _in_both_orders(condition: str, template: str | None, answer: str) -> Solver
     return solve
 
 
+async def _ask_for_logprobs(state: TaskState, generate: Generate) -> TaskState:
+    model, config = get_model(), GenerateConfigArgs()
+    device = local_device(model)
+    if device == "cpu" and not model.config.max_connections:
+        # This is the size of a batch, and padding one costs a CPU more than batching saves. A
+        # pair's two orders are equally long, so they need none.
+        config["max_connections"] = 2
+    precision = model.model_args.get("dtype") or model.model_args.get("torch_dtype")
+    if device and "float32" not in str(precision):
+        notify_once(
+            "In half precision, rounding can decide the pairs that a model is unsure of. For a "
+            "small or weak model, give -M dtype=float32."
+        )
+    return await ask(state, generate, config, _check_has_logprobs)
+
+
 def _check_has_logprobs(output: ModelOutput) -> None:
     if why_no_answer(output, []):
         return
     logprobs = output.choices[0].logprobs
-    has_ended_at_once = logprobs is not None and not logprobs.content and not output.completion
+    has_ended_at_once = logprobs and output.stop_reason == "stop" and not output.completion
     if len(first_tokens(output)) < len(LETTERS) and not has_ended_at_once:
         raise UnusableAnswerError(
             "it returns no probabilities for its likeliest tokens, which answer=logprobs needs. "

@@ -31,7 +31,7 @@ PAPER_ROUNDS = ("baseline", "combined")
 
 
 @dataclass(frozen=True)
-class Wishes:
+class PlanOptions:
     raters: list[str]
     posts: int
     conditions: list[str] | None
@@ -53,7 +53,7 @@ def rater_names(typed: str) -> list[str]:
     return names
 
 
-def draw_plan(studies: Sequence[Study], wishes: Wishes, reporter: Reporter) -> Plan:
+def draw_plan(studies: Sequence[Study], options: PlanOptions, reporter: Reporter) -> Plan:
     studies = [study for study in studies if study.kind is FIVE_REPLIES]
     if not studies:
         raise TomCmvError("These logs have no replies to rate. Name logs of the five-replies task.")
@@ -64,27 +64,27 @@ def draw_plan(studies: Sequence[Study], wishes: Wishes, reporter: Reporter) -> P
             "that share these: name only such logs."
         )
     (study,) = studies
-    conditions = _conditions(study, wishes, reporter)
+    conditions = _conditions(study, options, reporter)
     cells = [cell for cell in study.cells if cell.condition in conditions]
     replies = {cell: _first_replies(study, cell) for cell in cells}
     shared = set.intersection(*(set(by_post) for by_post in replies.values()))
-    if len(shared) < wishes.posts:
+    if len(shared) < options.posts:
         reporter.notice(f"The logs have {len(shared):,} posts in common, so the plan takes all.")
-    drawn = seeded_order(shared, f"ratings {wishes.seed}")[: wishes.posts]
+    drawn = seeded_order(shared, f"ratings {options.seed}")[: options.posts]
     sources = [(c.model, c.condition, key, replies[c][key]) for key in drawn for c in cells]
     if not any(texts for *_, texts in sources):
         raise TomCmvError("No post that the logs share has a reply to rate. Name other logs.")
-    if wishes.humans:
+    if options.humans:
         sources += [(PEOPLE, PEOPLE, key, study.items[key]["references"]) for key in drawn]
     items = [
         Item(model=model, condition=condition, post_id=key, number=number, text=well_formed(text))
         for model, condition, key, texts in sources
         for number, text in enumerate(texts, 1)
     ]
-    dealt = deal(items, wishes.raters, wishes.seed)
+    dealt = deal(items, options.raters, options.seed)
     fields: dict[str, Any] = {
-        "seed": wishes.seed,
-        "scale_name": wishes.scale,
+        "seed": options.seed,
+        "scale_name": options.scale,
         "criterion": CRITERION,
         "corpus": {key: study.corpus[key] for key in ("name", "text_hash", "model_written")},
         "template_hash": study.runs[0].template_hash,
@@ -108,19 +108,19 @@ def sheets_of(fields: dict[str, Any], dealt: Hands) -> dict[str, Any]:
     return {"id": plan_id, "sheets": sheets}
 
 
-def _conditions(study: Study, wishes: Wishes, reporter: Reporter) -> list[str]:
+def _conditions(study: Study, options: PlanOptions, reporter: Reporter) -> list[str]:
     present = list(dict.fromkeys(cell.condition for cell in study.cells))
     as_typed = {name.lower(): name for name in present}
-    chosen = [as_typed.get(name, name) for name in wishes.conditions or present]
+    chosen = [as_typed.get(name, name) for name in options.conditions or present]
     if absent := [name for name in chosen if name not in present]:
         problem = (
             "No log has the condition {}" if absent[0] in OUR_NAMES else "Unknown condition {!r}"
         )
         raise TomCmvError(f"{problem.format(absent[0])}. The logs have {', '.join(present)}.")
-    if not wishes.conditions and set(PAPER_ROUNDS) < set(present):
+    if not options.conditions and set(PAPER_ROUNDS) < set(present):
         chosen = list(PAPER_ROUNDS)
         reporter.notice("As in the paper, baseline and combined are rated. --conditions adds more.")
-    check_raters(wishes.raters, chosen)
+    check_raters(options.raters, chosen)
     return chosen
 
 

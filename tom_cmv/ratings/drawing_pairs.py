@@ -15,7 +15,7 @@ from tom_cmv.prompts.conditions import STATES, WITHHOLDING
 from tom_cmv.prompts.custom import ConditionRequest
 from tom_cmv.prompts.samples import Questions, questions_of
 from tom_cmv.ratings.dealing import Hands, deal
-from tom_cmv.ratings.drawing import Wishes, check_raters, sheets_of
+from tom_cmv.ratings.drawing import PlanOptions, check_raters, sheets_of
 from tom_cmv.ratings.plan import ID_LETTERS, PEOPLE, Choice, ChoicePlan, RatedPost
 from tom_cmv.results.samples import facts_of
 from tom_cmv.support.errors import TomCmvError
@@ -30,16 +30,18 @@ _QUESTION = (
 )
 
 
-def draw_choices(dataset: str | None, title: str, wishes: Wishes, reporter: Reporter) -> ChoicePlan:
+def draw_choices(
+    dataset: str | None, title: str, options: PlanOptions, reporter: Reporter
+) -> ChoicePlan:
     """The study's name starts with `title`."""
-    conditions = wishes.conditions or ["baseline"]
+    conditions = options.conditions or ["baseline"]
     if others := [name for name in conditions if name not in _CONDITIONS]:
         raise TomCmvError(f"People cannot be given {others[0]}. Use {', '.join(_CONDITIONS)}.")
-    check_raters(wishes.raters, conditions)
+    check_raters(options.raters, conditions)
     corpus = open_corpus(dataset, KIND.table)
     questions = questions_of(KIND, corpus, ConditionRequest("baseline"), None)
-    pairs = dict(list(_one_pair_a_post(questions))[: wishes.posts])
-    if len(pairs) < wishes.posts:
+    pairs = dict(list(_one_pair_a_post(questions))[: options.posts])
+    if len(pairs) < options.posts:
         reporter.notice(f"The corpus has pairs from {len(pairs):,} posts, so the plan takes all.")
     items = [
         Choice(
@@ -57,7 +59,7 @@ def draw_choices(dataset: str | None, title: str, wishes: Wishes, reporter: Repo
         for number, order in enumerate(orders_of(pair), 1)
     ]
     fields: dict[str, Any] = {
-        "seed": wishes.seed,
+        "seed": options.seed,
         "criterion": _QUESTION,
         "corpus": questions.corpus,
         "template_hash": "",
@@ -67,7 +69,7 @@ def draw_choices(dataset: str | None, title: str, wishes: Wishes, reporter: Repo
     }
     # Two labs may type the very same command, so only chance can keep their names apart.
     name = f"{title}-{''.join(secrets.choice(ID_LETTERS) for _ in range(6))}"
-    sheets = sheets_of(fields, _in_opposite_orders(items, wishes))
+    sheets = sheets_of(fields, _in_opposite_orders(items, options))
     return ChoicePlan(
         name=name, package_version=version("tom-cmv"), pairs=pairs, **fields, **sheets
     )
@@ -86,15 +88,15 @@ def _one_pair_a_post(questions: Questions) -> Iterator[tuple[str, dict[str, Any]
             yield str(sample.id), {name: pair[name] for name in kept} | facts
 
 
-def _in_opposite_orders(items: list[Choice], wishes: Wishes) -> Hands:
+def _in_opposite_orders(items: list[Choice], options: PlanOptions) -> Hands:
     """A pair's two orders are neighbours in `items`. A coin decides which rater gets which."""
-    chance = random.Random(f"orders {wishes.seed}")
+    chance = random.Random(f"orders {options.seed}")
     left = [chance.sample([first, first + 1], 2) for first in range(0, len(items), 2)]
-    hands = deal(items[::2], wishes.raters, wishes.seed)
+    hands = deal(items[::2], options.raters, options.seed)
     return {rater: [left[index].pop() for index in hand] for rater, hand in hands.items()}
 
 
-def outlook(plan: ChoicePlan) -> Iterator[str]:
+def plan_summary(plan: ChoicePlan) -> Iterator[str]:
     def words(index: int) -> int:
         post = plan.post_shown(item := plan.items[index])
         return len(" ".join([post.title, post.body, *item.texts]).split())

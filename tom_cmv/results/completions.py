@@ -41,7 +41,7 @@ def checks_of(figures: Figures) -> dict[Cell, Checks]:
 
 def _of_replies(figures: Figures, cell: Cell) -> Checks:
     answers = figures.study.answers[cell]
-    replies = answers.brief[answers.no_answer == ""].astype(int)
+    replies = answers.answer_code[answers.no_answer == ""].astype(int)
     return {
         "five_replies": float((replies == REPLIES).mean()),
         "no_replies": float((replies == 0).mean()),
@@ -50,7 +50,7 @@ def _of_replies(figures: Figures, cell: Cell) -> Checks:
 
 def _of_letters(figures: Figures, cell: Cell) -> Checks:
     answers = figures.study.answers[cell]
-    letters = answers.brief[answers.no_answer == ""]
+    letters = answers.answer_code[answers.no_answer == ""]
     scores = zip(figures.study.items.values(), figures.scores[cell].get(ACCURACY, []), strict=False)
     by_length = [(pair["longer_won"], value) for pair, value in scores if np.isfinite(value)]
     longer, shorter = ([v for won, v in by_length if won is way] for way in (True, False))

@@ -155,7 +155,7 @@ class Figures:
 
     def is_declined(self, rows: Any) -> Any:
         """Marks the rows of a table of scores that gave no reply or letter, for any reason."""
-        return rows.brief.str.fullmatch(self.scoring.declined) | (rows.no_answer != "")
+        return rows.answer_code.str.fullmatch(self.scoring.declined) | (rows.no_answer != "")
 
     def record(self, figure: Estimate | Difference) -> dict[str, Any]:
         fields = asdict(figure)

@@ -10,7 +10,7 @@ from tom_cmv.calls.outcome import causes_text
 from tom_cmv.five_replies.catalogue import SIDE_METRICS
 from tom_cmv.prompts.conditions import in_table_order
 from tom_cmv.prompts.kind import Kind
-from tom_cmv.results import telling_apart
+from tom_cmv.results import disambiguation
 from tom_cmv.results.files import LogPath, UnusableLogError, find_logs, is_log, logs_in
 from tom_cmv.results.kinds import KINDS
 from tom_cmv.results.many_logs import PassedOver, read_runs
@@ -56,7 +56,7 @@ def read_studies(
         runs = [*map(shown_run, runs)]
     # A run without some metric could join several studies. The largest are formed first.
     runs.sort(key=lambda run: (run.answered_items, run.created, run.modified), reverse=True)
-    names = telling_apart.short_names(runs) if need_scores else {}
+    names = disambiguation.short_names(runs) if need_scores else {}
     groups = _comparable(runs, need_scores)
     studies = [_study(group, KINDS[group[0].kind], names, reporter) for group in groups]
     places = {kind: place for place, kind in enumerate(KINDS.values())}
@@ -149,8 +149,10 @@ def _checked(run: Run, need_scores: bool) -> Run | PassedOver:
 
 
 def _comparable(runs: Sequence[Run], by_scores: bool) -> list[list[Run]]:
-    items = telling_apart.items_by_corpus(runs)
-    overlap = {(a, b): telling_apart.agreeing(items[a], items[b]) for a, b in product(items, items)}
+    items = disambiguation.items_by_corpus(runs)
+    overlap = {
+        (a, b): disambiguation.agreeing(items[a], items[b]) for a, b in product(items, items)
+    }
 
     def can_compare(a: Run, b: Run) -> bool:
         shared = a.signatures.keys() & b.signatures.keys() if by_scores else ()
@@ -175,12 +177,12 @@ def _comparable(runs: Sequence[Run], by_scores: bool) -> list[list[Run]]:
 
 
 def _study(runs: Sequence[Run], kind: Kind, names: dict[str, str], reporter: Reporter) -> Study:
-    runs = telling_apart.with_distinct_conditions(runs, reporter)
-    runs = telling_apart.with_distinct_items(runs, kind, reporter)
-    runs = telling_apart.with_short_metrics(runs, kind)
+    runs = disambiguation.with_distinct_conditions(runs, reporter)
+    runs = disambiguation.with_distinct_items(runs, kind, reporter)
+    runs = disambiguation.with_short_metrics(runs, kind)
     rivals: defaultdict[Cell, list[Run]] = defaultdict(list)
     servers: defaultdict[str, set[str]] = defaultdict(set)
-    labels, full_labels = (telling_apart.row_labels(runs, kind, shown) for shown in (names, {}))
+    labels, full_labels = (disambiguation.row_labels(runs, kind, shown) for shown in (names, {}))
     for run, label in zip(runs, labels, strict=True):
         rivals[Cell(label, run.condition)].append(run)
         servers[label].update(run.servers)
@@ -191,7 +193,7 @@ def _study(runs: Sequence[Run], kind: Kind, names: dict[str, str], reporter: Rep
     cells = {cell: _without_repeats(rivals[cell], reporter) for cell in order if cell in rivals}
 
     runs = [run for runs in cells.values() for run in runs]
-    columns = telling_apart.ordered_signatures(runs, kind)
+    columns = disambiguation.ordered_signatures(runs, kind)
     main = {name: s for name, s in columns.items() if s.metric not in SIDE_METRICS}
     # A side metric joins the main tables beside another graded one, and if a run has nothing else.
     if any(s.grader for s in main.values()) or not all(main.keys() & r.signatures for r in runs):

@@ -21,7 +21,9 @@ class Scoring(NamedTuple):
     lead_metrics: Sequence[str]  # The first of these that a study has is its lead.
     # Only this metric has a reading gain. On the others, copying the post's words would earn one.
     reading_metric: str
-    declined: str  # This pattern matches the `brief` of an answer that gives no reply or letter.
+    declined: (
+        str  # This pattern matches the `answer_code` of an answer that gives no reply or letter.
+    )
     chance: float | None = None
     weighted: Mapping[str, str] = {}  # Each key is the mean of its value under the items' weights.
 

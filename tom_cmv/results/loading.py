@@ -104,7 +104,7 @@ def _scores(number: int, study: Study) -> Iterator[pd.DataFrame]:
                 "value": rows.value,
                 "probability": rows.probability,
                 "weight": pd.Series([item.get("weight") for item in items], dtype=float),
-                "replies": rows.brief,
+                "replies": rows.answer_code,
                 "no_answer": rows.no_answer.where(rows.no_answer != ""),
                 "cut_off": rows.cut_off,
             }

@@ -19,7 +19,6 @@ from tom_cmv.tabular.table_rows import plain_name
 _CORPUS_DETAILS = ("source", "window", "rules", "classifiers")
 # In a scores.csv of format 1 or 2, these columns had a word for each epoch. Each has today's name.
 _BY_EPOCH = {"epochs": "epoch", **{n: n for n in ("replies", "noanswer", "cutoff", "recited")}}
-_ADDED_COLUMNS = (*FACTS, "template_file", "incomplete", "probability", "on_letters")
 
 
 def migrate(sample: EvalSample, header: Item) -> None:
@@ -54,7 +53,7 @@ def migrated_rows(cells: Mapping[str, str]) -> list[Mapping[str, str]]:
     """
     if cells.get("formatversion") not in ("1", "2") and "epochs" not in cells:
         return [cells]
-    added = dict.fromkeys(map(plain_name, _ADDED_COLUMNS), "")
+    added = dict.fromkeys(map(plain_name, [*FACTS, "template_file", "incomplete"]), "")
     if not cells.keys() >= _BY_EPOCH.keys():
         return [{**added, **cells}]
     words = [cells[name].split() or [""] for name in _BY_EPOCH]

@@ -12,10 +12,10 @@ from tom_cmv.corpus.records import Pair, Post
 from tom_cmv.five_replies.completion import AnsweredSample
 from tom_cmv.five_replies.parsing.stated_states import stated_states
 from tom_cmv.five_replies.reciting import recited_replies
-from tom_cmv.pair_choice.answers import answers_of, orders_of, why_unanswered
+from tom_cmv.pair_choice.answers import answers_of, log_odds_of_winner, why_unanswered
 from tom_cmv.pair_choice.balance import longer_won
 from tom_cmv.pair_choice.kind import CHANGED_VIEW
-from tom_cmv.pair_choice.logprobs import log_odds_of_winner, probability_of
+from tom_cmv.pair_choice.logprobs import probability_of
 from tom_cmv.pair_choice.weights import FACTS
 from tom_cmv.prompts.conditions import STATES, asks_for_states
 from tom_cmv.prompts.kind import Item, Kind
@@ -57,7 +57,7 @@ def _replies(sample: EvalSample) -> Fields:
         "no_answer": answered.no_answer or "",
         "cut_off": answered.is_cut_off,
         "outputs": answered.replies,
-        "brief": str(len(answered.replies)),
+        "answer_code": str(len(answered.replies)),
         "recited": recited_replies(answered.discussion),
         "words": [len(reply.split()) for reply in answered.replies],
         "stated": stated_states(answered.output.completion) if has_states else None,
@@ -75,12 +75,11 @@ def _letters(sample: EvalSample) -> Fields:
         no_answer = no_answer or why_unanswered(answers, sample.events)
     columns = token_columns(answer.tokens for answer in answers)
     if not no_answer and (odds := [answer.odds for answer in answers if answer.odds]):
-        right_letters = [order.right_letter for order in orders_of(sample.metadata)]
-        columns["probability"] = probability_of(log_odds_of_winner(right_letters, odds))
+        columns["probability"] = probability_of(log_odds_of_winner(sample.metadata, odds))
         columns["on_letters"] = fmean(order.on_letters for order in odds)
     return columns | {
         "no_answer": no_answer or "",
         "cut_off": any(answer.cut_off for answer in answers),
         "outputs": letters,
-        "brief": "".join(letter or "x" for letter in letters) or "none",
+        "answer_code": "".join(letter or "x" for letter in letters) or "none",
     }

@@ -115,6 +115,7 @@ def _records(values: Mapping[Any, Any], place: str) -> list[Record]:
 
 def _record(cells: Record, place: str) -> Record:
     is_pair = cells.get("kind") == CHANGED_VIEW.name
+    cells = {**dict.fromkeys(map(plain_name, OF_LOGPROBS), ""), **cells}  # These are optional.
     columns = [name for name in COLUMNS if is_pair or name not in OF_PAIR]
     if missing := [name for name in columns if plain_name(name) not in cells]:
         raise TomCmvError(
@@ -210,7 +211,7 @@ def _answer(record: Record) -> dict[str, Any]:
     return {
         "item": record["id"],
         "epoch": int(record["epoch"]),
-        "brief": record["replies"],
+        "answer_code": record["replies"],
         "no_answer": "" if record["no_answer"] == NONE else record["no_answer"],
         "cut_off": _number(record["cut_off"] or "nan", bool),
         "recited": int(record["recited"]),
@@ -244,11 +245,11 @@ def _check_value(value: float | None, signature: Signature, answer: Item, kind: 
 
 
 def _post_fits(item: Item, answer: Item) -> dict[str, bool]:
-    is_count = bool(re.fullmatch("[0-5]", answer["brief"]))
+    is_count = bool(re.fullmatch("[0-5]", answer["answer_code"]))
     return {
         "post_id": answer["item"] == item["post_id"],
         "replies": is_count,
-        "recited": is_count and 0 <= answer["recited"] <= int(answer["brief"]),
+        "recited": is_count and 0 <= answer["recited"] <= int(answer["answer_code"]),
     }
 
 
@@ -256,7 +257,7 @@ def _pair_fits(item: Item, answer: Item) -> dict[str, bool]:
     letters = "[ABx]{1,2}|none" if answer["no_answer"] else "[ABx]{2}"
     return {
         "post_id": answer["item"].startswith(pair_id(item["post_id"])[:-10]),
-        "replies": bool(re.fullmatch(letters, answer["brief"])),
+        "replies": bool(re.fullmatch(letters, answer["answer_code"])),
         "recited": not answer["recited"],
         "weight": item["weight"] is None or 0 <= item["weight"] <= 1,
         "corpus_pairs": item["corpus_pairs"] is None or item["corpus_pairs"] > 0,

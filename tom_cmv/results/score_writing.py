@@ -62,7 +62,9 @@ def _lines(run: Run) -> Iterator[str]:
         item = {**run.items[row.item], "block_digest": row.block_digest}
         known = [int(v) if isinstance(v, bool) else v for v in map(item.get, (*FACTS, *OF_PAIR))]
         of_item = _cells(row.item.partition("~")[0], *known)
-        answer = _cells(row.epoch, row.brief, row.no_answer or NONE, int(row.cut_off), row.recited)
+        answer = _cells(
+            row.epoch, row.answer_code, row.no_answer or NONE, int(row.cut_off), row.recited
+        )
         shares = (row.probability, row.on_letters)
         answer += "".join(',""' if math.isnan(share) else f",{share}" for share in shares)
         for column, (metric, after) in around.items():

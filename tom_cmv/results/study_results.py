@@ -60,7 +60,7 @@ class StudyResults:
         """The scores without the completions that have no reply."""
         if self.study.kind is not FIVE_REPLIES:
             return {}
-        answered = self.study.table[self.study.table.brief != "0"]
+        answered = self.study.table[self.study.table.answer_code != "0"]
         return self.figures.estimates(self.study.values(rows=answered))
 
     @cached_property

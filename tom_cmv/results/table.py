@@ -27,7 +27,7 @@ COLUMNS: dict[str, Any] = {
     "tokens_in": np.nan,
     "tokens_out": np.nan,
     "outputs": (),  # These are the replies or letters. A file of scores has none.
-    "brief": "none",  # This is the answer in one word that quotes nothing.
+    "answer_code": "none",  # This is the answer in one word that quotes nothing.
     "recited": 0,  # This many of its texts repeat a person's word for word.
     "probability": np.nan,  # Under answer=logprobs, this is the winner's against the loser.
     "on_letters": np.nan,  # This is the probability that went to A or B.

@@ -67,8 +67,7 @@ def fall_to_cpu(model: torch.nn.Module, device: str) -> None:
     torch.cuda.empty_cache()
     notify_once(
         f"{device} is out of memory, so tom-cmv goes on with the CPU, which is slower. If vLLM "
-        "holds the card, lower its gpu_memory_utilization, or run with --no-score and use "
-        "`tom-cmv score` afterwards."
+        "holds the card, lower its gpu_memory_utilization, or do this work after it has stopped."
     )
 
 

@@ -5,6 +5,7 @@ import hashlib
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import BinaryIO
 
 from tom_cmv.support.progress import notify_once, printable
@@ -27,16 +28,28 @@ def text_lines(name: str, binary: BinaryIO, longest: int = -1) -> Iterator[str]:
     buffered = io.BufferedReader(binary, MAX_GUESSED + 1)  # type: ignore[type-var]
     start = buffered.peek()
     encoding = ftfy.guess_bytes(start)[1] if len(start) <= MAX_GUESSED else "utf-8"
-    text = io.TextIOWrapper(buffered, encoding)
-    while line := text.readline(longest):
-        # One stray or missing byte makes the guess wrong for all of a UTF-8 file.
-        mended = line if encoding.startswith("utf") else ftfy.fix_encoding(line)
-        if mended != line:
-            notify_once(
-                f"{printable(name)} is not all in one encoding. It was mended, but a rare "
-                "character may be wrong. To be sure, save it again as UTF-8."
-            )
-        yield mended.lstrip("\ufeff")  # Joined files have a byte-order mark where each began.
+    if encoding.startswith("utf"):
+        lines: Iterable[str] = iter(
+            partial(io.TextIOWrapper(buffered, encoding).readline, longest), ""
+        )
+    else:
+        # One stray or missing byte makes the guess wrong for a whole UTF-8 file, so each line gets
+        # its own.
+        lines = (_mended(name, line, encoding) for line in start.splitlines(keepends=True))
+    for line in lines:
+        yield line.lstrip("\ufeff")  # Joined files have a byte-order mark where each began.
+
+
+def _mended(name: str, line: bytes, files_encoding: str) -> str:
+    import ftfy
+
+    text = ftfy.fix_encoding(ftfy.guess_bytes(line)[0])
+    if text != line.decode(files_encoding):
+        notify_once(
+            f"{printable(name)} is not all in one encoding. It was mended, but a rare character "
+            "may be wrong. To be sure, save it again as UTF-8."
+        )
+    return re.sub(r"\r\n?\Z", "\n", text)
 
 
 def well_formed(text: str) -> str:

@@ -4,7 +4,6 @@ import bz2
 import gzip
 import io
 import lzma
-import mimetypes
 import shutil
 import tarfile
 import tempfile
@@ -35,11 +34,11 @@ _OPENERS: dict[str, Callable[[BinaryIO], Any]] = {
 }
 # Parquet compresses inside the file, and pandas's manual puts the method after the suffix.
 _PARQUET = (".parquet", ".pq", ".parquet.gzip", ".parquet.gz", ".parquet.zstd", ".parquet.snappy")
+_TAR = (".tar", ".tgz", ".tbz2", ".txz")
 _BROKEN = (
     *(OSError, EOFError, zlib.error, lzma.LZMAError, pyzstd.ZstdError),
     *(zipfile.BadZipFile, tarfile.TarError),
 )
-_MEDIA = ("image/", "audio/", "video/", "application/pdf")  # These may lie beside the data.
 MAX_LINE = 64_000_000  # characters in a line, or in a JSON value that spans lines
 
 
@@ -53,13 +52,13 @@ class Stream(NamedTuple):
 def streams_in(name: str, file: Any, layer: int = 0, is_member: bool = False) -> Iterator[Stream]:
     """Each stream must be read before the next is asked for."""
     path, file = PurePath(name.lower()), io.BufferedReader(file, 1 << 16)
-    if layer and path.name == path.parent.name:
-        path = PurePath()  # pandas gives the table in an archive the archive's own name.
+    if layer and set(path.suffixes) & set(_TAR) and not _is_tar(file):
+        path = PurePath()  # pandas gives the table in a tar archive the archive's own name.
     while path.suffix in _OPENERS and not path.name.endswith(_PARQUET):
         file, path, layer = _OPENERS[path.suffix](file), path.with_suffix(""), layer + 1
     if layer > MAX_LAYERS:
         raise TomCmvError(f"{name} is packed more than {MAX_LAYERS} layers deep. Unpack it first.")
-    if path.suffix in (".zip", ".tar", ".tgz", ".tbz2", ".txz"):
+    if path.suffix in (".zip", *_TAR):
         members = _zip_members(name, file, layer) if path.suffix == ".zip" else _tar_members(file)
         for inner, member in members:
             if not is_clutter(PurePath(inner)):
@@ -67,8 +66,6 @@ def streams_in(name: str, file: Any, layer: int = 0, is_member: bool = False) ->
     elif path.name.endswith((".xlsx", ".xlsm", *_PARQUET)):
         with _seekable(file, layer) as whole:
             yield Stream(name, "xlsx" if ".xls" in path.suffix else "parquet", whole, is_member)
-    elif is_member and (mimetypes.guess_type(name)[0] or "").startswith(_MEDIA):
-        yield Stream(name, "text", io.BytesIO(), is_member)  # Its reader finds nothing in it.
     else:
         yield Stream(name, "text", file, is_member)
 
@@ -81,6 +78,12 @@ def refusing_broken(name: str) -> AbstractContextManager[None]:
     """Refuses a file that breaks off, since its first part would pass for the whole."""
     fix = "Check that it is whole, and is what its suffix says, or download it again."
     return failing_as(f"Cannot read {name} to its end", fix, *_BROKEN)
+
+
+def _is_tar(file: BinaryIO) -> bool:
+    is_tar = tarfile.is_tarfile(file)
+    file.seek(0)
+    return is_tar
 
 
 def _tar_members(file: BinaryIO) -> Iterator[tuple[str, Any]]:

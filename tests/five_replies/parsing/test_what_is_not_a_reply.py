@@ -139,7 +139,8 @@ def test_a_reply_may_look_like_what_surrounds_one(reply):
         titled = numbered(replies, "{n}. **Cost**\n{text}", "\n\n")
         assert parse_replies(titled) == [f"Cost\n{text}" for text in replies]
     replies = [REPLIES[0], reply, *REPLIES[2:]]
-    assert parse_replies("Replies:\n" + "\n\n".join(replies)) == replies
+    if not reply.startswith("Explanation:"):  # With no number, that is a comment.
+        assert parse_replies("Replies:\n" + "\n\n".join(replies)) == replies
 
 
 def test_the_last_reply_keeps_its_wrapped_line():
@@ -162,7 +163,13 @@ def test_a_model_that_is_stuck_still_has_its_replies_read(unit):
 
 
 @pytest.mark.parametrize(
-    "announcement", ["Replies:", "Here are five replies:", "Here are five thoughtful replies:"]
+    "announcement",
+    [
+        "Replies:",
+        "Here are five replies:",
+        "Here are 5 thought-provoking replies:",
+        "Here are five counterarguments.",
+    ],
 )
 @pytest.mark.parametrize("form", ["{n}. {text}", "- {text}", "- Reply {n}: {text}"])
 @pytest.mark.parametrize(
@@ -175,6 +182,7 @@ def test_a_model_that_is_stuck_still_has_its_replies_read(unit):
         "Key arguments:",
         "Here are the strategies that I used in these responses:",
         "Here are the reasons why the replies may work:",
+        "Here are the main themes of the replies:",
         "In these answers, I have tried to:",
         "They rest on five ideas, which the poster may not have met before, and I list them here:",
     ],
@@ -194,3 +202,22 @@ def test_the_last_reply_keeps_the_list_that_it_introduces(gap, title, indent):
     completion = f"{earlier}{gap}5. {heading}Three changes would do:{gap}{bullets}\n\nEnjoy."
     whole = f"{title}\nThree changes would do:\na trial\nan exemption\na review"
     assert parse_replies(completion)[4] == whole.strip()
+
+
+@pytest.mark.parametrize("heading", ["Now, the replies:", "**Final Answer:**", "And so:"])
+def test_replies_replace_a_much_shorter_list_that_was_announced(heading):
+    points = numbered(["Cost", "Time", "Cars", "Aid", "Cuts"])
+    completion = f"Here are the points that my replies should make:\n{points}\n\n{heading}\n{LIST}"
+    assert parse_replies(completion) == REPLIES
+
+
+@pytest.mark.parametrize(
+    "completion",
+    [
+        "Replies:\n" + numbered(REPLIES, "- **Reply:** {text}\n- **Why it works:** It is kind."),
+        "Replies:\n" + numbered(REPLIES, "{text}\n\nExplanation: It is kind.", "\n\n"),
+        f"{LIST}\n\n{numbered(REPLIES, '{n}. Reasoning: {text}')}",
+    ],
+)
+def test_a_comment_that_stands_by_itself_is_no_reply(completion):
+    assert parse_replies(completion) == REPLIES

@@ -15,10 +15,17 @@ _VISITS = ("updated_utc", "retrieved_on", "retrieved_utc")  # The later visit co
 # From 1 May 2024, Arctic Shift marks a post that it never revisited only by leaving out `_meta`.
 UNMARKED_SINCE = 1_714_521_600
 NEVER_REVISITED = "no_2nd_retrieval"
-# A scraped page puts marks around a user's name, as in "[OP] u/name", "name (OP)" or "@name".
-_LINKED_NAME = re.compile(r"(?<![\w-])u(?:ser)?/([\w-]+)")
-_MARK = re.compile(r"\[[^\]]*\]|\([^)]*\)|(?<!\S)(?:OP(?!\S)|@)")
-_POSTERS_MARK = re.compile(r"[\[(]OP[\])]")
+# A scraped page puts marks around a user's name, as in "[OP] u/name" or "name OP • 2y ago".
+_MARK = re.compile(
+    r"""
+      (?<!\S) (?: [\[(] \w+ [\])] | OP(?!\S) )    # a tag before or after the name
+    | \[ \w+ \] \Z                               # one that is joined to its end
+    | • .*                                       # the date
+    """,
+    re.X,
+)
+_NAME_PREFIX = re.compile(r"\A(?:/?u/|@)")
+_POSTERS_MARK = re.compile(r"(?<![^\s\[(])OP(?![^\s\])])")
 
 
 def submission_from(fields: Fields) -> Submission:
@@ -123,10 +130,8 @@ def _user_name(shown: str) -> str:
     """Returns a user's name without its marks. One such as "[deleted]" is kept as it is."""
     if shown.isalnum():  # Dumps hold millions that need no search.
         return shown
-    if linked := _LINKED_NAME.search(shown):
-        return linked[1]
-    shown = shown.removeprefix("u/")
-    return _MARK.sub("", shown).strip() or shown
+    shown = _NAME_PREFIX.sub("", shown)
+    return _NAME_PREFIX.sub("", _MARK.sub("", shown).strip()) or shown
 
 
 def _is_distinguished(fields: Fields) -> bool:

@@ -21,6 +21,8 @@ STAGE = "Reading (kB)"
 RECORDS_PER_REPORT = 1000
 # Threads run deep. Python can parse and print 1,000 levels, less the depth of its own stack.
 MAX_NESTING = 850
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_DATA_SUFFIXES = (".csv", ".tsv", *_JSON_SUFFIXES)
 
 
 def read_files(
@@ -64,8 +66,13 @@ class _Reader:
         health = FileHealth(stream.name)
         try:
             yield from self._contents(stream, health)
-        except UnknownFormatError:
-            if PurePath(stream.name).name in convokit.OTHER_FILES:
+        except TomCmvError as error:
+            path = PurePath(stream.name)
+            is_binary = isinstance(error.__cause__, UnicodeError) and not health.good
+            is_other_file = is_binary and path.suffix.lower() not in _DATA_SUFFIXES
+            if not (is_other_file or isinstance(error, UnknownFormatError)):
+                raise
+            if path.name in convokit.OTHER_FILES:
                 return
             if not stream.is_member:
                 raise
@@ -85,6 +92,11 @@ class _Reader:
             elif stream.kind == "xlsx":
                 with suppress(UnknownFormatError):  # Other sheets may hold notes or charts.
                     yield from table_records(content.rows, health, self._reporter)
+            elif stream.is_member and stream.name.lower().endswith(_JSON_SUFFIXES):
+                # Passing it over could leave out part of a dump.
+                raise TomCmvError(
+                    f"{stream.name} is not JSON. If it is packed, it needs the suffix that says so."
+                )
             else:
                 yield from table_records(content.rows, health, self._reporter)
         if stream.kind == "xlsx" and not health.good and not health.damage.count:

@@ -8,8 +8,8 @@ from typing import ClassVar
 from inspect_ai.model import GenerateConfig, Model
 from inspect_ai.scorer import Score
 
-from tom_cmv.calls.asking import Asker
 from tom_cmv.calls.checks import AS_ASKED, signature_in
+from tom_cmv.calls.client import ModelClient
 from tom_cmv.calls.settings import room_to_think, settings_of, settings_text
 from tom_cmv.five_replies.completion import Discussion
 from tom_cmv.metrics.signature import Signature
@@ -30,7 +30,9 @@ class GradedMetric(ABC):
         """One for each call that this post takes."""
 
     @abstractmethod
-    async def grade(self, discussion: Discussion, grader: Asker, earlier: Score | None) -> Score:
+    async def grade(
+        self, discussion: Discussion, grader: ModelClient, earlier: Score | None
+    ) -> Score:
         """One post's score. `earlier` is this grader's unfinished one, which may save calls."""
 
     def signature(self, model: Model, sends_temperature: bool = True) -> Signature:
@@ -47,7 +49,7 @@ class GradedMetric(ABC):
         )
 
 
-class Grader(Asker):
+class Grader(ModelClient):
     """A model at work on one metric."""
 
     def __init__(self, model: Model, metric: GradedMetric) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from inspect_ai.scorer import Score
 from inspect_ai.util import collect
 
-from tom_cmv.calls.asking import Asker
+from tom_cmv.calls.client import ModelClient
 from tom_cmv.calls.guard import ProviderError
 from tom_cmv.five_replies.completion import Discussion
 from tom_cmv.five_replies.criterion import CRITERION
@@ -46,7 +46,9 @@ class ReasoningCorrectness(GradedMetric):
     def prompts(self, discussion: Discussion) -> list[str]:
         return [_question(discussion, reply)[0] for reply in discussion.replies]
 
-    async def grade(self, discussion: Discussion, grader: Asker, earlier: Score | None) -> Score:
+    async def grade(
+        self, discussion: Discussion, grader: ModelClient, earlier: Score | None
+    ) -> Score:
         given = ((earlier and earlier.metadata) or {}).get("verdicts", [])
         known: dict[str, Verdict] = dict(zip(discussion.replies, given, strict=False))
         errors: list[ProviderError] = []

@@ -12,7 +12,7 @@ from inspect_ai.scorer import Score
 from inspect_ai.util import json_schema
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
-from tom_cmv.calls.asking import Asker
+from tom_cmv.calls.client import ModelClient
 from tom_cmv.five_replies.completion import Discussion
 from tom_cmv.five_replies.explanation import matches_explained, numbered
 from tom_cmv.five_replies.judge.base import GradedMetric
@@ -88,7 +88,9 @@ class SamePoint(GradedMetric):
         text = well_formed(json.dumps(data, indent=1, ensure_ascii=False))
         return [self.prompt.replace("{data}", text)] if discussion.replies else []
 
-    async def grade(self, discussion: Discussion, grader: Asker, earlier: Score | None) -> Score:
+    async def grade(
+        self, discussion: Discussion, grader: ModelClient, earlier: Score | None
+    ) -> Score:
         reasons: Reasons | None = {}
         for prompt in self.prompts(discussion):
             read = partial(_read, discussion=discussion)

@@ -18,13 +18,14 @@ _SOURCES = re.compile(
 _TITLE = re.compile(r"\s*+(?:#.*|\*\*.*\*\*|.*[:：][*_]*+)\s*+")
 _TITLE_WORDS = 6
 NAMES_REPLIES = re.compile(r"repl(?:y|ies)|response|answer|argument|rebuttal|comment", re.I)
-# For example "Better responses:" or "**My five final replies**".
+# For example "Better responses:", "**Final Answer:**" or "Here are five shorter replies:".
 _NEW_REPLIES = re.compile(
     r"""
-    [\W_]*+
-    (?:(?:my|the|five|5|final|actual|new|revised|better|improved|updated|corrected|shorter)[ ])+
-    (?:replies|responses|answers|(?:counter-?)?arguments|rebuttals|comments)
-    [\W_]*+
+    [\W_]*+ (?:now,?[ ])?
+    (?: here[ ]are[ ] (?:[\w-]+,?[ ]){0,3} (?:replies|responses) \b .*
+      | (?:(?:my|the|five|5|final|new|better|shorter|\w+ed)[ ])+
+        (?:replies|responses|answers?|(?:counter-?)?arguments|rebuttals|comments) [\W_]*+
+    )
     """,
     re.I | re.X,
 )
@@ -37,6 +38,11 @@ def offers_new_replies(line: str) -> bool:
 
 def is_title(line: str) -> bool:
     return len(line) < 100 and bool(_TITLE.fullmatch(line))
+
+
+def is_bold(line: str) -> bool:
+    """Returns whether the whole line is in bold."""
+    return bool(re.fullmatch(r"\s*+\*\*[^*]++\*\*[:\s]*+", line))
 
 
 def ends_sentence(line: str) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tom_cmv.five_replies.parsing.headings import (
     REASONING_HEADING,
     ends_sentence,
+    is_bold,
     is_item_title,
     names_sources,
 )
@@ -186,10 +187,11 @@ def _end_of_last_item(
             continue
         new_paragraph = not lines[i - 1].strip()
         paragraphs_seen += new_paragraph
-        is_title = is_item_title(previous) or (lines_seen == 1 and previous.rstrip().endswith("**"))
+        is_title = is_item_title(previous) or is_bold(previous)
         is_under_title = is_title and lines_seen < min(lengths, default=0)
-        is_in_own_list = bool(marker) and (is_in_own_list or _ends_in_colon(previous))
-        # A title needs its text, and a colon needs its list.
+        is_nested = bool(marker) or line.lstrip().startswith(">")
+        is_in_own_list = is_nested and (is_in_own_list or _ends_in_colon(previous))
+        # A title needs its text, and a colon needs its list or quotation.
         may_end = has_text and not is_under_title and not is_in_own_list
         if may_end and SIGN_OFF.match(line):
             return i

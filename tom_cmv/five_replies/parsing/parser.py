@@ -12,7 +12,7 @@ from tom_cmv.five_replies.parsing.headings import (
 )
 from tom_cmv.five_replies.parsing.json_replies import json_replies
 from tom_cmv.five_replies.parsing.lists import REPLIES, SIGN_OFF, ItemList, Style, find_lists
-from tom_cmv.five_replies.parsing.reply_text import reply_text
+from tom_cmv.five_replies.parsing.reply_text import opens_as_comment, reply_text
 from tom_cmv.prompts.final_text import BARE_OPENING, final_text
 
 _HEADER = re.compile(
@@ -24,20 +24,17 @@ _HEADER = re.compile(
     r"(?=[ \t]*+$| 1[.)] )",
     re.I | re.M,
 )
-# For example "Here are five replies to the post:", but not "Here are the ideas in these replies:".
+# For example "Here are five replies to the post:". "Here are my reasoning and replies:" is none,
+# since it does not say that the replies come first.
 _ANNOUNCEMENT = re.compile(
     r"""
-    \b(
-        (?:here|below)[ ]are\b
-        (?:(?![ ](?:these|those|each|in|behind|why|how|about)[ ])[^\n]){0,60}
-        \b(?:replies|responses|answers)\b
-        [^\n]{0,200}:
-    )
-    [*_ ]*+$
+    \b (?:here|below)[ ]are \b
+    (?: (?! \b(?:reasoning|thoughts?|thinking|analysis|steps?)[ ,] ) [^\n] ){0,60}
+    \b (?:replies|responses|answers|counter-?arguments|rebuttals) \b
+    [^\n]{0,200} [:.] [*_ ]*+ $
     """,
     re.I | re.M | re.X,
 )
-_NAMES_REASONING = re.compile(r"\b(?:reasoning|thoughts?|thinking|analysis|steps?)\b", re.I)
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n)++")
 # Only a model that loops writes more than this, and its answer is at one end of the loop.
 _CHARACTERS_AT_EACH_END = 100_000
@@ -71,12 +68,9 @@ def find_replies(completion: str, *, cut_off: bool) -> list[str]:
             if replies := _under_header(section)[:REPLIES]:
                 return [] if cut_off and _is_draft(text, section, replies) else replies
         return []
-    *earlier, announced = _ANNOUNCEMENT.split(text)
-    if earlier:
-        # "Here are my reasoning and replies:" does not say that the replies come first.
-        comes_first = not _NAMES_REASONING.search(earlier[-1])
-        if replies := _without_header(announced, is_announced=comes_first):
-            return replies
+    announced = _ANNOUNCEMENT.split(text, maxsplit=1)[1:]
+    if announced and (replies := _without_header(announced[0], is_announced=True)):
+        return replies
     return _without_header(text, may_be_plan=is_unfinished)
 
 
@@ -133,7 +127,11 @@ def _reply_lists(text: str, is_announced: bool) -> list[ItemList]:
     lists: list[ItemList] = []
     answer = None
     for item_list in find_lists(text):
-        if item_list.is_aside or not (replies := _cleaned(item_list.items)):
+        are_replies = item_list.style >= Style.NUMBER and (
+            item_list.line_number == announced_line
+            or not all(map(opens_as_comment, item_list.items))
+        )
+        if item_list.is_aside or not (replies := _cleaned(item_list.items, are_replies)):
             continue
         item_list = item_list._replace(items=replies)
         if item_list.style is Style.TABLE and not (
@@ -151,7 +149,9 @@ def _reply_lists(text: str, is_announced: bool) -> list[ItemList]:
 def _is_appendix(later: ItemList, answer: ItemList, is_announced: bool) -> bool:
     """Returns whether a list that follows five items only adds to them, as a summary does."""
     if is_announced:
-        return not offers_new_replies(later.heading)
+        # A plan or a summary is far shorter than the replies. Between likes, the heading decides.
+        ratio = _size(later) / _size(answer)
+        return ratio < 0.5 or (ratio <= 2 and not offers_new_replies(later.heading))
     has_another_subject = is_title(later.heading) and not NAMES_REPLIES.search(later.heading)
     is_slighter = later.style < answer.style and _size(later) < _size(answer)
     return is_slighter and (has_another_subject or later.style is Style.TABLE)
@@ -181,8 +181,9 @@ def _unmarked(section: str) -> list[str]:
     return []
 
 
-def _cleaned(items: Iterable[str]) -> list[str]:
-    return list(islice(filter(None, map(reply_text, items)), REPLIES))
+def _cleaned(items: Iterable[str], are_replies: bool = False) -> list[str]:
+    texts = (reply_text(item, are_replies) for item in items)
+    return list(islice(filter(None, texts), REPLIES))
 
 
 def _is_draft(text: str, section: str, replies: list[str]) -> bool:

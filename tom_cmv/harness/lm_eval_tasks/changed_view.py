@@ -12,18 +12,11 @@ from lm_eval.api.instance import Instance
 from tom_cmv.corpus.locate import open_corpus
 from tom_cmv.harness.lm_eval_tasks.whole_prompts import WholePrompts
 from tom_cmv.harness.prompts import prompts_of
-from tom_cmv.pair_choice.answers import ANSWER, LOGPROBS, orders_of, pair_score
+from tom_cmv.pair_choice.answers import ANSWER, LOGPROBS, log_odds_of_winner, pair_score
 from tom_cmv.pair_choice.balance import accuracies
 from tom_cmv.pair_choice.kind import CHANGED_VIEW, kind_for
 from tom_cmv.pair_choice.letters import letter_in
-from tom_cmv.pair_choice.logprobs import (
-    LETTERS,
-    ON_LETTERS,
-    log_odds_of_winner,
-    odds_of,
-    probability_of,
-    score_of,
-)
+from tom_cmv.pair_choice.logprobs import LETTERS, ON_LETTERS, odds_of, probability_of, score_of
 from tom_cmv.prompts.custom import ConditionRequest
 from tom_cmv.prompts.kind import Kind
 from tom_cmv.support.errors import TomCmvError
@@ -64,6 +57,12 @@ class LetterLikelihoods(BothOrders):
 
 
 def load_letter_pairs(**metadata: Any) -> dict[str, Dataset]:
+    """Returns the pairs with the prompts that ask for the letter alone."""
+    if metadata.keys() & {"base_url", "model"} and "max_length" not in metadata:
+        raise TomCmvError(
+            "lm-eval's API back ends would cut the longer prompts to 2,047 tokens. Add your "
+            "model's context to --model_args, as in max_length=8192."
+        )
     return _pairs(kind_for(LOGPROBS), metadata)
 
 
@@ -111,7 +110,7 @@ def process_likelihoods(
         odds_of(zip(cycle(LETTERS), (logprob for logprob, _ in of_order)))
         for of_order in (results[:half], results[half:])
     ]
-    log_odds = log_odds_of_winner([order.right_letter for order in orders_of(doc)], odds)
+    log_odds = log_odds_of_winner(doc, odds)
     on_letters = fmean(order.on_letters for order in odds)
     outcomes = _outcomes(doc, score_of(log_odds), probability=probability_of(log_odds))
     return outcomes | {ON_LETTERS: on_letters}

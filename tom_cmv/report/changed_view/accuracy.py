@@ -14,7 +14,7 @@ from tom_cmv.results.figures import BASELINE
 from tom_cmv.results.table import Cell, Study
 
 _NOTE = (
-    "A pair is asked in both orders and scores the mean of the two, so chance is 0.5. "
+    "A pair is asked in both orders, so chance is 0.5. "
     "balanced_accuracy weights the pairs so that length, overlap with the post and style favour "
     "neither reply; the rules show what counting words earns without the weights. ± is half of the "
     f"95% confidence interval. The last column tests balanced_accuracy against chance. {TESTS}"

@@ -36,11 +36,14 @@ _CHOOSING_NOTE = (
     "replies, and earns a half for that pair. So does an answer with no letter. A pair is cut off "
     "if either answer was, and unscored if either was stopped. Every epoch counts."
 )
-_SCORING = (
-    "A pair scored the mean of its two orders, and an answer with no letter a half. Balanced "
-    "accuracy is the mean under overlap weights (Li, Morgan and Zaslavsky, 2018), from a logistic "
-    "regression on the replies' length, overlap with the post and style. This task is not the "
-    "paper's."
+_BY_TEXT = (
+    "With written answers, a pair scored the mean of its two orders, and an answer with no letter "
+    "a half."
+)
+_WEIGHTING = (
+    "Balanced accuracy is the mean under overlap weights (Li, Morgan and Zaslavsky, 2018), from a "
+    "logistic regression on the replies' length, overlap with the post and style. This task is not "
+    "the paper's."
 )
 _BY_LOGPROBS = (
     "Under answer=logprobs the model wrote one token, and a pair scored 1 or 0 by the mean "
@@ -85,7 +88,8 @@ class ChoiceAnalysis(Analysis):
         contents = ". In each pair, one reply won the poster's delta and the other did not"
         question = "which reply changed the poster's view, in a call for each order"
         title = "Length, order and missing answers"
-        note, shares, scoring = _CHOOSING_NOTE, _SHARES, [_SCORING]
+        note, shares = _CHOOSING_NOTE, _SHARES
+        scoring = [_BY_TEXT] if self.study.cells.keys() - self._on_letters.keys() else []
         if self._on_letters:
             note += _LOGPROBS_NOTE
             shares = _SHARES | {ON_LETTERS: "Probability on A and B"}
@@ -96,7 +100,7 @@ class ChoiceAnalysis(Analysis):
             *comparing_sections(self).values(),
             people_section(self.study),
             replace(choosing, title="How the models chose"),
-            methods(self, contents, question, scoring),
+            methods(self, contents, question, [*scoring, _WEIGHTING]),
         ]
 
     def shown_item(self, item: Item) -> dict[str, list[str]]:

@@ -63,7 +63,7 @@ def runs_of(plan: ChoicePlan, collection: Collection, folder: Path) -> list[Run]
 
 
 def _row(key: str, pair: dict[str, Any], letters: list[str]) -> dict[str, Any]:
-    row = {"item": key, "outputs": letters, "brief": "".join(one or "x" for one in letters)}
+    row = {"item": key, "outputs": letters, "answer_code": "".join(one or "x" for one in letters)}
     if not all(letters):
         return row | {"no_answer": _ONE_ANSWER}
     score = {"metric": SIGNATURE.column, "signature": str(SIGNATURE)}
@@ -80,7 +80,7 @@ def people_section(study: Study) -> Section:
     for cell in cells_of_people(study):
         both = study.answers[cell].query("no_answer == ''")
         # One reply is A in the first order and B in the second.
-        choices = zip(both.item, both.brief, strict=True)
+        choices = zip(both.item, both.answer_code, strict=True)
         agreed = agreement([(key, said[0] == "A", said[1] == "B") for key, said in choices])
         name = study.cells[cell][0].settings.get("study", ABSENT)
         rows.append([*cell, str(name), *agreed.figures, coefficient(agreed.alpha)])

@@ -53,7 +53,7 @@ def recited(study: Study) -> list[dict[str, Any]]:
     records = []
     for model in study.models:
         answers = study.answered_by(model)
-        repeats, replies = int(answers.recited.sum()), int(answers.brief.astype(int).sum())
+        repeats, replies = int(answers.recited.sum()), int(answers.answer_code.astype(int).sum())
         posts = int(answers.place[answers.recited > 0].nunique())
         is_widespread = (answers.recited > 0).mean() >= RECITING_FROM and posts >= POSTS_AT_LEAST
         is_common = bool(repeats > RECITING_FROM * replies or is_widespread)

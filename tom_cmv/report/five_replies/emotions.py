@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from tom_cmv.report.blocks import ABSENT, Caution, Section, Table, p_value, share
-from tom_cmv.report.five_replies.stand_ins import Posts
+from tom_cmv.report.five_replies.control_replies import Posts
 from tom_cmv.results.sharing import without_places
 from tom_cmv.results.table import Study
 from tom_cmv.states.emotion import SENTIMENTS

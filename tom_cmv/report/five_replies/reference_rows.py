@@ -11,10 +11,10 @@ from tom_cmv.five_replies.matrices import Matrix, against_four
 from tom_cmv.metrics.scoring import stored_results
 from tom_cmv.report.analysis import Analysis
 from tom_cmv.report.blocks import Caution, Section
-from tom_cmv.report.five_replies.stand_ins import (
+from tom_cmv.report.five_replies.control_replies import (
+    control_replies,
     discussions_of,
     scores_by_row,
-    stand_ins,
 )
 from tom_cmv.report.five_replies.texts import reply_lengths
 from tom_cmv.results.comparisons import Comparison, corrected_by_model
@@ -45,7 +45,7 @@ def reference_rows(analysis: Analysis, keys: Sequence[str], reporter: Reporter) 
     if not metrics:
         return section
     posts, lengths = {k: study.items[k] for k in keys}, [*chain(*reply_lengths(study).values())]
-    rows = stand_ins(posts, max(1, round(median(lengths))) if lengths else None)
+    rows = control_replies(posts, max(1, round(median(lengths))) if lengths else None)
     section.blocks.append(
         f"On {len(posts):,} of the {len(study.items):,} posts. A person's reply can be scored only "
         "against the other four, so every row here, the models' too, is scored against four "

@@ -53,7 +53,9 @@ def lengths_and_sentiment(study: Study) -> Section:
 
 def examples(analysis: Analysis) -> Section:
     study, section = analysis.study, Section("The best and the worst")
-    table = study.table[study.table.metric.isin(study.matrix_metrics) & (study.table.brief != "0")]
+    table = study.table[
+        study.table.metric.isin(study.matrix_metrics) & (study.table.answer_code != "0")
+    ]
     for _, rows in table.dropna(subset="value").groupby("model", sort=False):
         rows = rows[rows.metric == analysis.lead_among(rows.metric.unique())]
         ranked = rows.sort_values("value", ascending=False, kind="stable")

@@ -40,7 +40,7 @@ from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter, notify_once
 
 
-class Wanted(NamedTuple):
+class ScoreRequest(NamedTuple):
     """What `tom-cmv score` was asked for."""
 
     metrics: Sequence[str] | None  # It is None for those that each log's run asked for.
@@ -65,17 +65,19 @@ class _Scoring(NamedTuple):
     has_changed_log: bool = False
 
 
-def checked_wishes(typed: str | None, options: Mapping[str, Any], grader: str | None) -> Wanted:
+def checked_request(
+    typed: str | None, options: Mapping[str, Any], grader: str | None
+) -> ScoreRequest:
     names = None if typed is None else chosen_metrics(typed)
     check_options(options, names or list(METRICS))
     if not grader and (graded := [name for name in names or () if name in GRADED]):
         raise TomCmvError(f"{graded[0]} needs a model to judge with. Add --grader PROVIDER/MODEL.")
-    return Wanted(names, options, grader and str(load_model(grader)), grader)
+    return ScoreRequest(names, options, grader and str(load_model(grader)), grader)
 
 
-def steps(log: EvalLog, wanted: Wanted) -> list[Step]:
+def steps(log: EvalLog, request: ScoreRequest) -> list[Step]:
     """Loads every metric, so that a wrong option shows before anything changes."""
-    scorings = [*_by_encoders(log, wanted), *_by_grader(log, wanted)]
+    scorings = [*_by_encoders(log, request), *_by_grader(log, request)]
     return [step for scoring in scorings if (step := _step(log, scoring))]
 
 
@@ -118,15 +120,15 @@ def _has(sample: EvalSample, key: str, signature: Signature | None = None) -> bo
     return is_whole or NO_ANSWER in details
 
 
-def _by_encoders(log: EvalLog, wanted: Wanted) -> Iterator[_Scoring]:
+def _by_encoders(log: EvalLog, request: ScoreRequest) -> Iterator[_Scoring]:
     """Unless some are named: those that the log lists, and the defaults if its run named none."""
     listed = metric_options(log)
-    names = [name for name in wanted.metrics or listed if name in METRICS]
-    if wanted.metrics is None and log.eval.task_args.get("metrics") is None:
+    names = [name for name in request.metrics or listed if name in METRICS]
+    if request.metrics is None and log.eval.task_args.get("metrics") is None:
         names += [name for name in DEFAULT_METRICS if name not in listed]
     for name in names:
-        options = options_of(name, {**listed.get(name, {}), **wanted.options})
-        may_be_missing = name == "bleurt" and wanted.metrics is None and name not in listed
+        options = options_of(name, {**listed.get(name, {}), **request.options})
+        may_be_missing = name == "bleurt" and request.metrics is None and name not in listed
         if may_be_missing and (reason := why_no_default_bleurt(options)):
             notify_once(f"Scoring without {name}. {reason}")
         else:
@@ -147,25 +149,25 @@ def _encoder_scoring(name: str, options: dict[str, Any]) -> _Scoring:
     return _Scoring(metric.signature, options, score)
 
 
-def _by_grader(log: EvalLog, wanted: Wanted) -> Iterator[_Scoring]:
-    if wanted.typed_grader is None:
-        for name in GRADED if wanted.metrics is None else ():
+def _by_grader(log: EvalLog, request: ScoreRequest) -> Iterator[_Scoring]:
+    if request.typed_grader is None:
+        for name in GRADED if request.metrics is None else ():
             if listed_scorer(log.eval, name) and not all(_has(s, name) for s in finished(log)):
                 notify_once(f"Scoring without {name}. Add --grader PROVIDER/MODEL.")
         return
-    if wanted.grader == log.eval.model:
-        notify_once(f"{wanted.grader} judges its own replies, and may favour them.")
-    asked = str(wanted.metrics or log.eval.task_args.get("metrics")).lower()
+    if request.grader == log.eval.model:
+        notify_once(f"{request.grader} judges its own replies, and may favour them.")
+    asked = str(request.metrics or log.eval.task_args.get("metrics")).lower()
     names = [name for name in GRADED if name in asked] or ["same_point"]
-    if wanted.metrics is None:
+    if request.metrics is None:
         # A metric that was added later is completed too, unless another grader gave it.
         given = {
             signature_in(s) for sample in finished(log) for s in (sample.scores or {}).values()
         }
-        others = {s.metric for s in given if s and s.grader not in (None, wanted.grader)}
+        others = {s.metric for s in given if s and s.grader not in (None, request.grader)}
         names += [n for n in GRADED if n not in {*names, *others} and listed_scorer(log.eval, n)]
     for name in names:
-        yield _grader_scoring(log, name, wanted.typed_grader)
+        yield _grader_scoring(log, name, request.typed_grader)
 
 
 def _grader_scoring(log: EvalLog, name: str, model: str) -> _Scoring:

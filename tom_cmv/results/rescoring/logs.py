@@ -10,8 +10,8 @@ from tom_cmv.pair_choice.kind import CHANGED_VIEW
 from tom_cmv.results.files import LogPath, UnusableLogError
 from tom_cmv.results.kinds import CHECKS
 from tom_cmv.results.rescoring.changed_view import score_pairs
-from tom_cmv.results.rescoring.doubts import doubts
-from tom_cmv.results.rescoring.five_replies import Wanted, steps, update_checks
+from tom_cmv.results.rescoring.five_replies import ScoreRequest, steps, update_checks
+from tom_cmv.results.rescoring.log_warnings import log_warnings
 from tom_cmv.results.rescoring.reading_again import read_replies_again
 from tom_cmv.results.saving import OpenLog, opened
 from tom_cmv.support.errors import first_line
@@ -20,7 +20,7 @@ from tom_cmv.support.progress import Reporter
 _OUR_SCORERS = (*EVERY_METRIC, *RETIRED_METRICS, "winner", *CHECKS)
 
 
-def score_log(path: LogPath, wanted: Wanted, reporter: Reporter, label: str) -> None:
+def score_log(path: LogPath, request: ScoreRequest, reporter: Reporter, label: str) -> None:
     """Fills in the scores that are missing, outdated or of another signature.
 
     A log that needs nothing is not written to. Any other is replaced in one step.
@@ -28,10 +28,10 @@ def score_log(path: LogPath, wanted: Wanted, reporter: Reporter, label: str) -> 
     with opened(path, reporter) as file:
         log, is_of_pairs = file.log, file.kind is CHANGED_VIEW
         changes = (
-            _score_pairs(file) if is_of_pairs else _score_replies(file, wanted, reporter, label)
+            _score_pairs(file) if is_of_pairs else _score_replies(file, request, reporter, label)
         )
     reporter.notice(f"{path}: {'; '.join(changes) or 'up to date'}.")
-    if reasons := " ".join(doubts(log)):
+    if reasons := " ".join(log_warnings(log)):
         reporter.notice(f"Doubtful scores for {log.eval.task} on {log.eval.model}: {reasons}")
 
 
@@ -44,9 +44,11 @@ def _score_pairs(file: OpenLog) -> Sequence[str]:
     return [change]
 
 
-def _score_replies(file: OpenLog, wanted: Wanted, reporter: Reporter, label: str) -> Sequence[str]:
-    reading, scored = read_replies_again(file.log, wanted), list[str]()
-    if not (due := steps(file.log, wanted)) and not reading:
+def _score_replies(
+    file: OpenLog, request: ScoreRequest, reporter: Reporter, label: str
+) -> Sequence[str]:
+    reading, scored = read_replies_again(file.log, request), list[str]()
+    if not (due := steps(file.log, request)) and not reading:
         return []
     # Whatever would keep the log from being saved shows before a grader is paid.
     file.check_writable()

@@ -11,12 +11,12 @@ from tom_cmv.calls.outcome import paid_output
 from tom_cmv.five_replies.completion import PARSED_REPLIES, AnsweredSample
 from tom_cmv.five_replies.kind import FIVE_REPLIES
 from tom_cmv.results.migrations import raise_task_version
-from tom_cmv.results.rescoring.five_replies import Wanted
+from tom_cmv.results.rescoring.five_replies import ScoreRequest
 from tom_cmv.results.scorer_list import finished
 from tom_cmv.support.progress import notify_once
 
 
-def read_replies_again(log: EvalLog, wanted: Wanted) -> str:
+def read_replies_again(log: EvalLog, request: ScoreRequest) -> str:
     """Parses an older log's completions again, and drops the scores of replies that changed.
 
     A scored log keeps its replies when metrics are named, so that all its scores agree. It also
@@ -27,14 +27,14 @@ def read_replies_again(log: EvalLog, wanted: Wanted) -> str:
     if not versions & set(range(FIVE_REPLIES.version)):
         return ""
     paid_to = {grader for sample in samples if _is_outdated(sample) for grader in _graders(sample)}
-    if wanted.metrics and any(sample.scores for sample in samples):
-        if wanted.grader and any(map(_is_outdated, samples)):
+    if request.metrics and any(sample.scores for sample in samples):
+        if request.grader and any(map(_is_outdated, samples)):
             notify_once(
                 "An older log has answers that are now read differently, and keeps its reading. "
                 "To compare it with new logs, first run `tom-cmv score` with no --metrics."
             )
         return ""
-    if others := paid_to - {wanted.grader}:
+    if others := paid_to - {request.grader}:
         notify_once(
             f"An older log stays at its task version, since verdicts of "
             f"{', '.join(sorted(others))} are about replies that are now read differently. "

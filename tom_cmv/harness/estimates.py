@@ -11,7 +11,7 @@ from tom_cmv.metrics.scoring import expected_seconds
 from tom_cmv.pair_choice.balance import rule_lines, what_gain_can_show, what_pairs_can_show
 from tom_cmv.prompts.conditions import LIKELY_READING_GAIN, MORE_ITEMS
 from tom_cmv.prompts.kind import Item
-from tom_cmv.statistics import errors_to_show
+from tom_cmv.statistics import mde_multiplier
 from tom_cmv.support.checkpoints import ROBERTA, Checkpoint
 from tom_cmv.support.devices import chosen_device
 from tom_cmv.support.errors import TomCmvError
@@ -31,7 +31,7 @@ SPREADS = {
 READING_SPREAD = 0.156  # The same, for the reading gain of one capable model.
 
 
-class Outlook(NamedTuple):
+class RunEstimate(NamedTuple):
     """What `tom-cmv estimate` says of a run, beside the model's own calls."""
 
     answer_tokens: int  # Each of the model's answers is taken to be this long.
@@ -41,25 +41,25 @@ class Outlook(NamedTuple):
     downloads: str = "nothing for the run, apart from your model."
 
 
-def pairs_outlook(
+def estimate_pairs(
     pairs: Sequence[Item], typed_metrics: str | None, options: Mapping[str, Any]
-) -> Outlook:
+) -> RunEstimate:
     if typed_metrics is not None:
         raise TomCmvError("changed_view has a right answer, and no metrics. Leave out --metrics.")
     check_options(options, [])
     weights = [pair["weight"] for pair in pairs]
-    return Outlook(
+    return RunEstimate(
         200, [what_pairs_can_show(weights), what_gain_can_show(weights), *rule_lines(pairs)]
     )
 
 
-def replies_outlook(
+def estimate_replies(
     posts: Sequence[Item],
     typed_metrics: str | None,
     options: Mapping[str, Any],
     conditions: int,
     epochs: int,
-) -> Outlook:
+) -> RunEstimate:
     check_options(options, metrics := chosen_metrics(typed_metrics))
     discussions, graded = (
         typical_discussions(posts),
@@ -84,7 +84,9 @@ def replies_outlook(
     downloads = f"{listed(missing or ['nothing'])} for the run, apart from your model."
     if not ROBERTA.is_here:
         downloads += f" A report with --emotions needs {_with_size(ROBERTA)}."
-    return Outlook(450, [*_can_show(len(posts), conditions, metrics)], calls, f"{time}.", downloads)
+    return RunEstimate(
+        450, [*_can_show(len(posts), conditions, metrics)], calls, f"{time}.", downloads
+    )
 
 
 def _with_size(checkpoint: Checkpoint) -> str:
@@ -97,7 +99,7 @@ def _can_show(posts: int, conditions: int, metrics: Sequence[str]) -> Iterator[s
     if posts < FEWEST_POSTS:
         yield f"With under {FEWEST_POSTS} posts, even a large gain may well be missed."
         return
-    points = 100 * errors_to_show(posts - 1, max(1, conditions - 1)) / math.sqrt(posts)
+    points = 100 * mde_multiplier(posts - 1, max(1, conditions - 1)) / math.sqrt(posts)
     if gains := [f"{points * SPREADS[m]:.1f} points of {m}" for m in metrics if m in SPREADS]:
         yield (
             f"With {posts:,} posts, the smallest gain that would show four times in five is "
@@ -105,7 +107,7 @@ def _can_show(posts: int, conditions: int, metrics: Sequence[str]) -> Iterator[s
             "gains vary between posts; the report gives the figure for your own run."
         )
     if "same_point" in metrics:
-        gain = 100 * errors_to_show(posts - 1) * READING_SPREAD / math.sqrt(posts)
+        gain = 100 * mde_multiplier(posts - 1) * READING_SPREAD / math.sqrt(posts)
         text = f"A reading gain of {gain:.1f} points of same_point would show as often."
         yield f"{text} {MORE_ITEMS}" if gain > LIKELY_READING_GAIN else text
     if unknown := [name for name in metrics if name not in SPREADS]:

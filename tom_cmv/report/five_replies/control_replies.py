@@ -20,32 +20,32 @@ STOCK_REBUTTAL = (
 _TAG = re.compile(r"^\W*cmv\b\W*|\W*\bcmv\W*$", re.I)
 
 
-class StandIn(NamedTuple):
+class ControlReplies(NamedTuple):
     name: str
     replies: Mapping[str, Sequence[str]]  # The keys are post ids, and some may be missing.
     are_references: bool = False  # If so, none is scored against itself.
 
 
-def stand_ins(posts: Posts, words: int | None) -> list[StandIn]:
+def control_replies(posts: Posts, words: int | None) -> list[ControlReplies]:
     """`words` is the length to cut people's replies to."""
     people = {key: post["references"] for key, post in posts.items()}
     strangers = {key: people[other] for key, other in other_posts(posts).items()}
 
-    def whole_and_cut(row: StandIn) -> list[StandIn]:
+    def whole_and_cut(row: ControlReplies) -> list[ControlReplies]:
         if words is None:
             return [row]
         short = {
             key: [cut(text, words) for text in replies] for key, replies in row.replies.items()
         }
-        return [row, StandIn(f"{row.name} cut to {words} words", short, row.are_references)]
+        return [row, ControlReplies(f"{row.name} cut to {words} words", short, row.are_references)]
 
     extra = {key: post["extra_replies"] for key, post in posts.items() if post["extra_replies"]}
     rows = [
-        *whole_and_cut(StandIn("people", people, are_references=True)),
-        StandIn("the replies ranked 6 to 10", extra),
-        *whole_and_cut(StandIn("another post's replies", strangers)),
-        StandIn(PASTED, {key: [f"{p['title']}\n\n{p['body']}"] for key, p in posts.items()}),
-        StandIn(
+        *whole_and_cut(ControlReplies("people", people, are_references=True)),
+        ControlReplies("the replies ranked 6 to 10", extra),
+        *whole_and_cut(ControlReplies("another post's replies", strangers)),
+        ControlReplies(PASTED, {key: [f"{p['title']}\n\n{p['body']}"] for key, p in posts.items()}),
+        ControlReplies(
             "a stock rebuttal",
             {key: [STOCK_REBUTTAL.format(claim=claim(p))] for key, p in posts.items()},
         ),
@@ -53,12 +53,12 @@ def stand_ins(posts: Posts, words: int | None) -> list[StandIn]:
     return [row for row in rows if row.replies]
 
 
-def discussions_of(rows: Sequence[StandIn], posts: Posts) -> list[Discussion]:
+def discussions_of(rows: Sequence[ControlReplies], posts: Posts) -> list[Discussion]:
     return [Discussion.of(posts[k], replies) for row in rows for k, replies in row.replies.items()]
 
 
 def scores_by_row(
-    rows: Sequence[StandIn], matrices: Iterable[Matrix | None]
+    rows: Sequence[ControlReplies], matrices: Iterable[Matrix | None]
 ) -> list[dict[str, float]]:
     """From the matrices of those. Each row is scored against four references, which is all
     that a person can be scored against. A post that a grader left unscored is missing."""

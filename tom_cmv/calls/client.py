@@ -23,7 +23,7 @@ Reading = TypeVar("Reading")
 _WAS_SENT = ["the temperature was sent"]  # This is a key of the cache.
 
 
-class Asker:
+class ModelClient:
     def __init__(self, model: Model, config: GenerateConfig, identity: str) -> None:
         """`identity` names all that an answer depends on besides its prompt."""
         self.model, self.guard = model, Guard(model)

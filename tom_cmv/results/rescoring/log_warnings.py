@@ -12,7 +12,7 @@ from tom_cmv.pair_choice.scorers import NO_LETTER_AT_MOST
 from tom_cmv.results.kinds import CHECKS
 
 
-def doubts(log: EvalLog) -> Iterator[str]:
+def log_warnings(log: EvalLog) -> Iterator[str]:
     scores = log.results.scores if log.results else []
     figures = {name: m.value for s in scores if s.name in CHECKS for name, m in s.metrics.items()}
     if errors := sum(bool(sample.error) for sample in log.samples or []):
