@@ -29,7 +29,10 @@ SIZES = {
 
 
 def random_checkpoint(folder: Path, name: str) -> RemBertForSequenceClassification:
-    """With BERT's vocabulary in place of BLEURT's, which cuts English into about as many pieces."""
+    """Writes a checkpoint of the named BLEURT's shape with random weights, and returns the model.
+
+    It has BERT's vocabulary in place of BLEURT's, which cuts English into about as many pieces.
+    """
     layers, width, heads, embedding = SIZES[name]
     shape = {
         "vocab_size": 30522,

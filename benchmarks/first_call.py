@@ -96,7 +96,10 @@ def seconds_to_first_call(environment: dict[str, str], *arguments: str) -> float
 
 
 def seconds_to_build_and_label(source: Path, folder: Path, table: str, sampled: int) -> float:
-    """The other way to the same prompts. Labelling is timed on a sample, and scaled up."""
+    """Times the other way to get the same prompts: building a corpus and labelling its posts.
+
+    Labelling is timed on a sample, and scaled up.
+    """
     started = time.monotonic()
     command: list[Any] = [PROGRAMS / "tom-cmv", "build", source, "--no-states", "--out", folder]
     subprocess.run(command, check=True, capture_output=True)

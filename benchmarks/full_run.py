@@ -50,7 +50,10 @@ entry_points(group="console_scripts")["inspect"].load()()
 
 
 class Server(ThreadingHTTPServer):
-    """What it answers depends on the prompt alone. Faults strike a prompt's first request."""
+    """A mock chat completions server on the loopback address.
+
+    What it answers depends on the prompt alone. Faults occur only on a prompt's first request.
+    """
 
     request_queue_size = 256
 
@@ -131,7 +134,7 @@ def peak_gigabytes(process: subprocess.Popen[bytes]) -> float:
 
 
 def scores(logs: Path) -> dict[tuple[str, str, str], float]:
-    """Of the finished logs: those of the killed attempt stay beside them."""
+    """Returns the scores in the finished logs, and skips the logs of the killed attempt."""
     finished = [
         path
         for path in find_logs([logs])

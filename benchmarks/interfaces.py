@@ -37,7 +37,10 @@ REPLY_WORDS = (25, 110)
 
 
 def some_cases(dataset: str, posts: int, seed: int) -> list[Case]:
-    """Each seed gives the same words in another order, so that the work is equal but new."""
+    """Returns cases with real references and replies of shuffled words.
+
+    Each seed gives the same words in another order, so that the work is equal but new.
+    """
     lengths, order, every_post = random.Random(0), random.Random(seed), open_corpus(dataset).posts
     texts = [text.split() for post in every_post for text in post.references]
 

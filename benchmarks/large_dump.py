@@ -59,7 +59,7 @@ def write_dump(folder: Path, comments: int) -> None:
 
 
 def measure(folder: Path) -> tuple[int, float, float]:
-    """Posts kept, seconds, and peak megabytes."""
+    """Reads the dump, and returns the posts kept, the seconds taken and the peak megabytes."""
     start = time.perf_counter()
     with ProgressDisplay() as display:
         gathered = gather_files(Request((folder,)), display)

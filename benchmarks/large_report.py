@@ -30,7 +30,7 @@ METRICS = ("rouge_l", "bertscore", "moverscore")
 
 
 def make_logs(folder: Path, posts: int, models: int) -> None:
-    """One run of a scripted model, and a copy with made-up scores for each model and condition."""
+    """Runs a scripted model, and copies its log with made-up scores per model and condition."""
 
     def answer(messages: list[ChatMessage], *_: object) -> ModelOutput:
         output = ModelOutput.from_content("model", completion(messages[-1].text))
@@ -57,7 +57,10 @@ def make_logs(folder: Path, posts: int, models: int) -> None:
 
 
 def shorten_encoded_posts(log: EvalLog) -> None:
-    """This keeps the untimed report, which fills the encoders' cache, quick."""
+    """Shortens the texts of the posts that the report will encode.
+
+    This keeps the untimed report, which fills the encoders' cache, quick.
+    """
     encoded = seeded_order((str(s.id) for s in log.samples or []), "encoded")[:POSTS_ENCODED]
     for sample in (sample for sample in log.samples or [] if sample.id in encoded):
         sample.target = [cut(text, SHORT) for text in sample.target]

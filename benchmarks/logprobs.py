@@ -16,7 +16,10 @@ import tom_cmv
 
 
 def bare_seconds(name: str, prompts: list[str]) -> float:
-    """Each prompt gets a pass of its own, which computes only the last token's logits."""
+    """Times the model's forward passes on the prompts, without Inspect.
+
+    Each prompt gets a pass of its own, which computes only the last token's logits.
+    """
     tokenizer = AutoTokenizer.from_pretrained(name)
     model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
     started = time.monotonic()
@@ -31,7 +34,10 @@ def bare_seconds(name: str, prompts: list[str]) -> float:
 
 
 def task_seconds(name: str, dataset: str, pairs: int) -> float:
-    """The model is loaded beforehand, as it is for the bare passes."""
+    """Times the changed_view task with answers read from log probabilities.
+
+    The model is loaded beforehand, as it is for the bare passes.
+    """
     model = get_model(f"hf/{name}", dtype="float32", device="cpu")
     options = {"dataset": dataset, "answer": "logprobs"}
     with tempfile.TemporaryDirectory() as logs:

@@ -27,7 +27,7 @@ def completion(seed: object) -> str:
 
 
 def make_corpus(folder: Path, size: int, reply_words: int = 180) -> Path:
-    """Bodies and replies are about as long as the real ones."""
+    """Writes a corpus of made-up posts, whose bodies and replies are about as long as real ones."""
     sample = open_corpus("sample")
     posts = [
         replace(

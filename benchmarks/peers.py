@@ -35,7 +35,10 @@ Scorer = Callable[[Sequence[Case]], Any]  # It gives a matrix for each case.
 
 
 def load_moverscore() -> Callable[..., list[float]]:
-    """The package needs CUDA and old libraries, so a few of its words are replaced as it loads."""
+    """Returns the `moverscore` package's scoring function, with equal weights and on the CPU.
+
+    The package needs CUDA and old libraries, so its source is patched as it loads.
+    """
     spec = importlib.util.find_spec("moverscore_v2")
     if spec is None or spec.origin is None:
         raise click.ClickException("Run: pip install moverscore==1.0.3 pyemd")
@@ -60,7 +63,7 @@ def load_moverscore() -> Callable[..., list[float]]:
 
 
 def peers() -> dict[str, tuple[Scorer, Scorer]]:
-    """For each metric: as it is usually called, and at its best."""
+    """Returns two scorers from other packages for each metric: the usual call, and the fastest."""
     rouge, mover = RougeScorer(["rougeL"]), load_moverscore()
     sentences = SentenceTransformer(MPNET.source, revision=MPNET.revision, device="cpu")
     kept: dict[str, Any] = {}
@@ -80,7 +83,7 @@ def peers() -> dict[str, tuple[Scorer, Scorer]]:
         return pair_by_pair(lambda a, b: kept[a] @ kept[b])(cases)
 
     def mover_by_reference(cases: Sequence[Case]) -> Any:
-        """It cannot keep an encoding. A batch for each reference pads least."""
+        """Scores a batch for each reference, which pads least. The package caches no encodings."""
         return [np.array([mover([b] * 5, list(c.replies)) for b in c.references]).T for c in cases]
 
     rouge_pairs = pair_by_pair(lambda a, b: rouge.score(b, a)["rougeL"].fmeasure)
@@ -104,13 +107,16 @@ def timed(score: Scorer, cases: Sequence[Case]) -> tuple[float, Any]:
 
 
 def in_situations(seconds: list[float]) -> list[float]:
-    """A peer that keeps nothing is timed for one round, which then counts for every condition."""
+    """Returns the seconds of the first round, of all the conditions, and of the last round.
+
+    A peer that caches nothing is timed for one round, which then counts for every condition.
+    """
     seconds = seconds if len(seconds) > 1 else seconds * (CONDITIONS + 1)
     return [seconds[0], sum(seconds[:CONDITIONS]), seconds[-1]]
 
 
 def fastest_rate() -> float:
-    """Operations a second of this machine's fastest float32 product, on the encoders' shapes."""
+    """Measures the operations a second of the fastest float32 product, on the encoders' shapes."""
     rows, weights = torch.randn(2016, 768), torch.randn(3072, 768)
     seconds = min(
         median(timeit.repeat(partial(product, rows, weights, None), number=1))
@@ -120,7 +126,10 @@ def fastest_rate() -> float:
 
 
 def encoder_share(name: str, layers: int, cases: Sequence[Case]) -> float:
-    """Of the fastest rate just before and after. Padding does not count as work."""
+    """Measures the share of `fastest_rate` that a metric's encoder reaches.
+
+    That rate is measured just before and after each case. Padding does not count as work.
+    """
     encoder = load_metric(name, device="cpu").encoder  # type: ignore[attr-defined]
     shares = []
     for case in cases:

@@ -7,7 +7,10 @@ from tom_cmv.metrics.scoring import Case
 
 
 def real_cases(dataset: str, posts: int, rounds: int) -> list[list[Case]]:
-    """The same posts in each round, with new replies: 50 words from any post's human replies."""
+    """Returns the cases of each round: the same posts, with new replies.
+
+    Each reply is 50 words from any post's human replies.
+    """
     chance, every_post = random.Random(0), open_corpus(dataset).posts
     texts = [text.split() for post in every_post for text in post.references]
     # The posts at evenly spaced ranks of length, so that a few stand for all.

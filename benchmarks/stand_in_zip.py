@@ -17,8 +17,11 @@ _REDDIT_FIELDS = (
 
 
 def write_zip(path: Path, pairs: Sequence[Fields], comments: Mapping[str, list[Fields]]) -> Path:
-    """`pairs` are lines of a pair file, each with `train` added. `comments` has each post's whole
-    thread under its `op_name`."""
+    """Writes the threads to `path` in the layout of ConvoKit's zip file, and returns the path.
+
+    `pairs` are lines of a pair file, each with `train` added. `comments` has each post's whole
+    thread under its `op_name`.
+    """
     by_post = defaultdict(list)
     for number, pair in enumerate(pairs, 1):
         by_post[pair["op_name"]].append(pair | {"pair_id": f"p_{number}"})

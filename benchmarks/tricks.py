@@ -52,7 +52,10 @@ def keywords(post: Post) -> str:
 
 
 def excerpts(post: Post) -> list[str]:
-    """From the middle and the end, so that they are not the passages that the metric removes."""
+    """Returns two excerpts of a post's body.
+
+    They are from the middle and the end, so that they are not the passages that the metric removes.
+    """
     words = post["body"].split()
     return [" ".join(words[len(words) // 2 :][:WORDS]), " ".join(words[-WORDS:])]
 
@@ -75,7 +78,7 @@ FROM_THE_POST: dict[str, Callable[[Post], list[str]]] = {
 
 
 def searched(posts: Posts) -> Iterator[ControlReplies]:
-    """Tricks that use the metric's own encoder, and other posts' replies."""
+    """Yields the tricks that use the metric's own encoder, and other posts' replies."""
 
     def embedded(texts: list[str]) -> Any:
         encodings = BertScore(None, None).encoder.encode([], texts)
@@ -110,7 +113,7 @@ def searched(posts: Posts) -> Iterator[ControlReplies]:
 
 
 def mean_and_lead(scores: dict[str, float], people: dict[str, float]) -> str:
-    """The mean, and in brackets by how many standard errors people lead."""
+    """Formats the mean score, and in brackets by how many standard errors people lead."""
     lead = estimate([people[key] - value for key, value in scores.items()])
     errors = f" ({lead.mean / lead.stderr:+.1f})" if lead.mean and lead.stderr else ""
     return f"{estimate([*scores.values()]).mean:z.3f}{errors}"

@@ -40,7 +40,10 @@ class Side(NamedTuple):
     stance: str
 
     def opposed_post(self) -> PostText:
-        """A grader matches only replies that argue against the poster."""
+        """Makes up a post that this side argues against.
+
+        A grader matches only replies that argue against the poster.
+        """
         if self.stance == "-1":
             return PostText(f"CMV: {self.topic}", f'I agree with the statement "{self.topic}".')
         return PostText(
@@ -87,7 +90,10 @@ class SamePointPrompt:
         self.graded_packs = self.sample.packs
 
     def check_of(self, name: str, labels: Sequence[Label]) -> Check:
-        """Only labelled pairs are read from the matrix: a pair with no label is no non-match."""
+        """Builds a check that scores the labelled arguments against their side's key points.
+
+        Only labelled pairs are read from the matrix, since a pair with no label may still match.
+        """
         packs = []
         for side, key_points in self._key_points.items():
             packs += packed(
@@ -199,7 +205,7 @@ class ArgKP:
 
 
 def _stance_check(arguments: Mapping[Side, Mapping[str, str]], folder: Path) -> Check:
-    """Arguments of either side are scored against five other arguments of one side."""
+    """Builds a check that scores arguments of either side against five others of one side."""
     labels, packs = [], []
     for side, texts in arguments.items():
         opposed = arguments.get(Side(side.topic, OPPOSITE[side.stance]), {})
@@ -222,7 +228,10 @@ def _stance_check(arguments: Mapping[Side, Mapping[str, str]], folder: Path) -> 
 
 
 def _auc(scores: Mapping[Label, float], asked: int) -> str:
-    """Scores are compared only against the same references, since their level varies by topic."""
+    """Formats the area under the ROC curve, averaged over topics, with its confidence interval.
+
+    Scores are compared only against the same references, since their level varies by topic.
+    """
     groups: dict[tuple[Side, int], tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
     for label, score in scores.items():
         groups[label.side, label.draw][label.is_yes].append(score)

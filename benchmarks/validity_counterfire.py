@@ -45,7 +45,10 @@ class Point(NamedTuple):
 
 
 def normalised(text: str) -> str:
-    """Only some systems' texts are lower-cased and tokenised, and a metric must not see which."""
+    """Puts a text in lower case, and evens out the traces of tokenisation.
+
+    Only some systems' texts are lower-cased and tokenised, and a metric must not see which.
+    """
     text = text.lower()
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)

@@ -49,7 +49,10 @@ def check_known(values: Iterable[str], known: Iterable[str], what: str, folder: 
 
 
 def packed(replies: Mapping[str, str], against: Discussion) -> list[Pack]:
-    """The order is seeded, so that a reply's neighbours tell a grader nothing of its label."""
+    """Splits the replies into packs of up to five, each to be scored against the same discussion.
+
+    The order is seeded, so that a reply's neighbours tell a grader nothing of its label.
+    """
     order = seeded_order(replies, "packs")
     fives = (order[i : i + REPLIES_A_CASE] for i in range(0, len(order), REPLIES_A_CASE))
     return [Pack(ids, against._replace(replies=[replies[key] for key in ids])) for ids in fives]
@@ -58,7 +61,10 @@ def packed(replies: Mapping[str, str], against: Discussion) -> list[Pack]:
 def matrix_rows(
     scorer: CaseScorer, packs: Sequence[Pack], reporter: Reporter, stage: str
 ) -> MatrixRows:
-    """A reply with no readable verdict is left out, since a 0 would pass for a verdict."""
+    """Scores the packs, and returns each reply's row of the score matrix.
+
+    A reply with no readable verdict is left out, since a 0 would pass for a verdict.
+    """
     results = scorer.score([pack.case for pack in packs], reporter, stage)
     rows: MatrixRows = {}
     for pack, result in zip(packs, results, strict=True):

@@ -130,7 +130,7 @@ def train(
 
 
 def saved_logits(folder: Path, examples: list[Example]) -> torch.Tensor:
-    """Logits of the adapter as it ships: in half precision, through the package's loader."""
+    """Returns the logits of the adapter as it ships: in half precision, through our loader."""
     model, tokenizer = load_adapter(folder)
     order = sorted(range(len(examples)), key=lambda i: len(examples[i][0]))
     logits = torch.empty(len(examples), len(model.config.id2label or {}))
@@ -148,7 +148,7 @@ def write_json(path: Path, content: object) -> None:
 
 
 def _epoch(token_ids: list[list[int]], shuffler: random.Random) -> list[list[int]]:
-    """Shuffled batches of like length, since padding costs as much as text."""
+    """Returns one epoch's shuffled batches of like length, since padding costs as much as text."""
     order = sorted(range(len(token_ids)), key=lambda i: len(token_ids[i]) + shuffler.random())
     batches = [order[start : start + BATCH_SIZE] for start in range(0, len(order), BATCH_SIZE)]
     shuffler.shuffle(batches)

@@ -36,7 +36,7 @@ async def ask(
         ProviderError: With the provider's words, if the call failed or broke off twice.
     """
     guard = _guards.setdefault(generate, Guard(get_model()))
-    # The span tells this call's events from those of any that run beside it.
+    # The span separates this call's events from those of concurrent calls.
     async with span("answer"):
         with guard.calling(state.sample_id):
             await _generate_whole_answer(state, generate, config or {})
@@ -48,7 +48,8 @@ async def ask(
 async def _generate_whole_answer(
     state: TaskState, generate: Generate, given: GenerateConfigArgs
 ) -> None:
-    model, question = get_model(), list(state.messages)
+    model = get_model()
+    question = list(state.messages)
     config: GenerateConfigArgs = given | greedy_settings(model, model.config.temperature)
     tries = 0
     for attempt in count(1):
@@ -64,7 +65,8 @@ async def _generate_whole_answer(
             raise
         except Exception as error:
             # Gemini's filter sends a choice with no message, on which Inspect fails.
-            if stop_reason_of(word := finish_reason_behind(error)) != "content_filter":
+            word = finish_reason_behind(error)
+            if stop_reason_of(word) != "content_filter":
                 raise
             state.output = ModelOutput.from_content(
                 str(model), "", "content_filter", stop_details=StopDetails(type=word)
@@ -73,8 +75,10 @@ async def _generate_whole_answer(
         calls = own_calls()[earlier_calls:]
         if not calls or _accept(state.output, calls[-1]):
             return
-        state.messages, state.output = list(question), ModelOutput()
-        tries += calls[-1].cache != "read"
+        state.messages = list(question)
+        state.output = ModelOutput()
+        if calls[-1].cache != "read":
+            tries += 1
         if tries == TRIES:
             reason = _finish_reason(calls[-1]) or "none"
             raise ProviderError(f"its answer broke off twice, with the finish reason {reason!r}")
@@ -93,7 +97,8 @@ def _accept(output: ModelOutput, call: ModelEvent) -> bool:
     if output.stop_reason != "unknown":
         return True
     # A cached answer comes without the provider's response, so its reason is kept beside it.
-    reasons, key = DiskCache("scores", "finish reasons"), [output.message.id, output.completion]
+    reasons = DiskCache("scores", "finish reasons")
+    key = [output.message.id, output.completion]
     if call.cache != "read":
         word = _finish_reason(call)
     elif (kept := reasons.get(key)) is not None:
@@ -102,7 +107,8 @@ def _accept(output: ModelOutput, call: ModelEvent) -> bool:
         return False
     choice = output.choices[0]
     if word:
-        choice.stop_reason, choice.stop_details = stop_reason_of(word), StopDetails(type=word)
+        choice.stop_reason = stop_reason_of(word)
+        choice.stop_details = StopDetails(type=word)
         is_final = choice.stop_reason != "unknown"
     else:
         is_final = bool(output.completion.strip()) or not is_hosted(get_model())

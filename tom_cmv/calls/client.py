@@ -24,18 +24,24 @@ _WAS_SENT = ["the temperature was sent"]  # This is a key of the cache.
 
 
 class ModelClient:
+    """A model behind a circuit breaker and a disk cache of its readable answers."""
+
     def __init__(self, model: Model, config: GenerateConfig, identity: str) -> None:
-        """`identity` names all that an answer depends on besides its prompt."""
-        self.model, self.guard = model, Guard(model)
-        self.calls, self.usage = 0, ModelUsage()
+        """Opens the cache for `identity`, which names all but the prompt that affects an answer."""
+        self.model = model
+        self.guard = Guard(model)
+        self.calls = 0
+        self.usage = ModelUsage()
         self.has_answered = False  # A readable answer counts, also one from an earlier command.
         self._config = config
         self._cache = DiskCache("scores", identity)
         self._has_seen_a_request = config.temperature is None
-        # As at the last call to this model, by any command. It is None if there was none.
-        self.sends_temperature = {b"1": True, b"0": False}.get(self._cache.get(_WAS_SENT) or b"")
+        # Whether the last call to this model, by any command, sent it. None if there was no call.
+        was_sent = self._cache.get(_WAS_SENT) or b""
+        self.sends_temperature = {b"1": True, b"0": False}.get(was_sent)
 
     def has_answer(self, prompt: str) -> bool:
+        """Returns whether the cache holds an answer to the prompt."""
         return self._key(prompt) in self._cache or prompt in self._cache
 
     async def ask(
@@ -57,12 +63,14 @@ class ModelClient:
             self._check_server(prompt)
             self.has_answered = True
             return reading
-        reading, is_unreadable = None, False
+        reading = None
+        is_unreadable = False
         try:
             # A model that refuses the settings, or is too weak, fails from its first item on.
             with self.guard.calling(item, counts_refusals=not self.has_answered):
                 reading = await self._ask_anew(prompt, read, reminder)
-                if is_unreadable := reading is None:
+                if reading is None:
+                    is_unreadable = True
                     raise ProviderError("its answer cannot be read, so use a stronger model")
         except ProviderError:
             if not is_unreadable:
@@ -73,7 +81,7 @@ class ModelClient:
     async def _ask_anew(
         self, prompt: str, read: Callable[[str], Reading | None], reminder: str | None
     ) -> Reading | None:
-        """Asks with the schema, if there is one, and then without.
+        """Asks with the response schema, if any, and without it if that try fails.
 
         Some providers refuse a schema, and some models then answer only in their reasoning.
         """
@@ -102,11 +110,18 @@ class ModelClient:
         return reading
 
     def _key(self, prompt: str) -> object:
-        """An answer under its bare prompt has no record of what was sent, and serves either way."""
+        """Returns the cache key of a prompt, with whether the temperature is sent, if known.
+
+        An answer under the bare prompt has no record of the temperature, and is used in either
+        case.
+        """
         return prompt if self.sends_temperature is None else [self.sends_temperature, prompt]
 
     def _check_server(self, prompt: str) -> None:
-        """A server that came back on another port is the same model, so its answers are used."""
+        """Warns if the cached answer came from another server than the model's present one.
+
+        The answer is still used, since the same server may have restarted on another port.
+        """
         earlier = (self._cache.get(["server", prompt]) or b"").decode()
         if earlier and earlier != server_of(self.model):
             notify_once(
@@ -127,11 +142,15 @@ class ModelClient:
         return output
 
     def _note_temperature(self) -> None:
-        """Inspect itself leaves the temperature out for some models, as only the request shows."""
+        """Records whether the model is sent the temperature, and warns if it is not.
+
+        Inspect leaves the temperature out for some models, and only the request shows that.
+        """
         calls = [e for e in transcript().events if isinstance(e, ModelEvent) and e.call]
         if ours := [e for e in calls if e.model == str(self.model) and e.role == self.model.role]:
             is_sent = not dropped_temperature(ours, self.model.role)
-            self.sends_temperature, self._has_seen_a_request = is_sent, True
+            self.sends_temperature = is_sent
+            self._has_seen_a_request = True
             self._cache.put(_WAS_SENT, b"1" if is_sent else b"0")
             if not is_sent:
                 notify_once(f"{self.model} is sent no temperature, so it answers at its own.")

@@ -17,7 +17,10 @@ FAILURES_IN_A_ROW = 8
 
 
 class ProviderError(click.ClickException):
-    """It is no TomCmvError, since a report quotes those and a provider's words are not to share."""
+    """A model gave no usable answer.
+
+    It is not a TomCmvError, since reports quote those and a provider's message may hold secrets.
+    """
 
 
 class UnusableAnswerError(ProviderError):
@@ -29,7 +32,7 @@ class Guard:
 
     def __init__(self, model: Model) -> None:
         self.has_stopped = False
-        self.last_cause = ""  # These are the provider's words, which may hold an address or a key.
+        self.last_cause = ""  # The provider's message, which may hold an address or a key.
         self._model = model
         self._failed_items: set[Hashable] = set()
         self._under_way: set[anyio.CancelScope] = set()
@@ -65,7 +68,8 @@ class Guard:
         return len(self._failed_items) >= FAILURES_IN_A_ROW
 
     def _note_failure(self, item: Hashable, error: Exception, counts_refusals: bool) -> None:
-        cause, is_outage = root_cause(error), is_retried(self._model, error)
+        cause = root_cause(error)
+        is_outage = is_retried(self._model, error)
         is_lasting = isinstance(error, UnusableAnswerError) or is_wrong_key(self._model, error)
         if counts_refusals or is_outage or is_lasting:
             self._failed_items.add(item)

@@ -24,8 +24,8 @@ Result = TypeVar("Result")
 def load_model(typed: str, role: str = "grader") -> Model:
     """Loads a model by its name, or from "{model: NAME, SETTING: VALUE}" as --model-role takes it.
 
-    A hosted model is made anew, since its client belongs to one event loop. A local one has
-    weights, which are loaded once.
+    A hosted model is made anew, since its client belongs to one event loop. A local one is reused,
+    so that its weights are loaded once.
     """
     try:
         settings = yaml.safe_load(typed) if typed.startswith("{") else {"model": typed}
@@ -34,12 +34,12 @@ def load_model(typed: str, role: str = "grader") -> Model:
         return get_model(name, config=config, memoize=name.startswith("hf/"))
     except Exception as error:
         install = re.search(r"pip install [^[\n]+", str(error))  # Inspect names what is missing.
-        fix = "Name it as PROVIDER/MODEL, and set its API key."
+        if install:
+            fix = f"Run `{install[0]}`."
+        else:
+            fix = "Name it as PROVIDER/MODEL, and set its API key."
         cause = first_line(error).removeprefix("[bold]ERROR[/bold]: ")
-        raise TomCmvError(
-            f"Cannot use the {role} {typed} ({cause}). "
-            + (f"Run `{install[0]}`." if install else fix)
-        ) from error
+        raise TomCmvError(f"Cannot use the {role} {typed} ({cause}). {fix}") from error
 
 
 def run_jobs(
@@ -57,7 +57,8 @@ def run_jobs(
             earlier.
     """
     results: dict[int, Result | ProviderError] = {}
-    waiting, guard = enumerate(jobs), client.guard
+    waiting = enumerate(jobs)
+    guard = client.guard
     client.has_answered |= has_earlier_answers
 
     async def work() -> None:

@@ -24,6 +24,7 @@ _CAUSES = {
 
 
 def was_cut_off(output: ModelOutput, metadata: Mapping[str, Any], events: Sequence[Event]) -> bool:
+    """Returns whether the answer ended because it reached the token limit or context length."""
     if not output.choices:
         return False
     if metadata.get(_WAS_CUT_OFF):
@@ -37,14 +38,17 @@ def was_cut_off(output: ModelOutput, metadata: Mapping[str, Any], events: Sequen
 
 
 def why_no_answer(output: ModelOutput, events: Sequence[Event]) -> str | None:
-    """What kept the model from answering, if anything did. A refusal of its own is an answer."""
+    """Returns the cause that kept the model from answering, or None if it answered.
+
+    A refusal that the model wrote itself counts as an answer.
+    """
     if not output.choices:
         return limit_reached(events) or "empty_response"
     if cause := (output.metadata or {}).get(STOPPED_BY):
         return str(cause)
     if output.stop_reason == "content_filter":
         return "content_filter"
-    # A provider's error stands as the output's text, with no tokens counted.
+    # Inspect puts a context-length error in the output's text, and counts no tokens.
     if output.stop_reason == "model_length" and not (output.usage and output.usage.output_tokens):
         return "context_length"
     # A provider that aborts gives a reason that Inspect does not know. Local models never give one.
@@ -64,17 +68,19 @@ def limit_reached(events: Sequence[Event]) -> str | None:
 def providers_words(output: ModelOutput) -> str:
     """Returns what the provider said of an answer that it stopped, in brackets, or else ""."""
     details = output.choices[0].stop_details if output.choices else None
-    # Where Inspect knows a provider's refusal, it makes an output of it, with no tokens counted.
+    # Inspect turns a provider's refusal that it recognises into an output with no usage.
     refusal = "" if output.usage else " ".join(output.completion.split())[:500]
     words = output.error or refusal or (details and details.type)
     return f" ({words})" if words else ""
 
 
 def causes_text(counts: Mapping[str, float]) -> str:
+    """Lists counts by cause for a message, as in "3 by an error, 1 by the token limit"."""
     return ", ".join(f"{count:,.0f} by {cause_text(cause)}" for cause, count in counts.items())
 
 
 def cause_text(cause: str) -> str:
+    """Returns a cause in words, as in "the token limit" for "token_limit"."""
     return _CAUSES.get(cause) or f"the {cause.replace('_', ' ')}"
 
 
@@ -85,14 +91,18 @@ def own_calls() -> list[ModelEvent]:
 
 
 def paid_output(events: Sequence[Event]) -> ModelOutput | None:
-    """Inspect checks a token or cost limit after the call, and then drops the answer."""
+    """Returns the output of the evaluated model's last call, or None if it gave none.
+
+    Inspect checks a token or cost limit after the call, and then drops the answer. This recovers it
+    from the events.
+    """
     calls = [event for event in events if isinstance(event, ModelEvent) and not event.role]
     is_complete = calls and not calls[-1].pending and not calls[-1].error
     return calls[-1].output if is_complete and calls[-1].output.choices else None
 
 
 def tokens_of(output: ModelOutput) -> tuple[int, int] | None:
-    """Those read, and those written."""
+    """Returns a call's input tokens, cached ones included, and its output tokens, if known."""
     if (usage := output.usage) is None:
         return None
     cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
@@ -100,6 +110,10 @@ def tokens_of(output: ModelOutput) -> tuple[int, int] | None:
 
 
 def token_columns(calls: Iterable[Sequence[int] | None]) -> dict[str, Any]:
-    """For the table of scores. It is empty if no call's tokens are known."""
-    totals = map(sum, zip(*filter(None, calls), strict=True))
+    """Sums the calls' tokens into the `tokens_in` and `tokens_out` columns of the score table.
+
+    The result is empty if no call's tokens are known.
+    """
+    known = [tokens for tokens in calls if tokens]
+    totals = [sum(column) for column in zip(*known, strict=True)]
     return dict(zip(("tokens_in", "tokens_out"), totals, strict=False))

@@ -10,24 +10,34 @@ SERVER = "server"  # This is a key of a sample's metadata.
 
 
 def keep_from_loading_twice(model: Model) -> None:
+    """Registers a local model that Inspect does not know, so that it is loaded only once.
+
+    To look up such a model, Inspect would load a second copy of its weights.
+    """
     # To look up a local model that it does not know, Inspect makes a second copy of its weights.
     if _provider(model) == "hf" and get_model_info(model) is None:
         set_model_info(str(model), ModelInfo())
 
 
 def greedy_settings(model: Model, temperature: float | None) -> GenerateConfigArgs:
-    """transformers refuses to sample at 0. Sampling from the likeliest token alone is the same."""
+    """Returns the settings that stand in for temperature 0 on a local model, if it needs any.
+
+    transformers refuses to sample at 0. Sampling from the likeliest token alone is the same.
+    """
     samples = _provider(model) == "hf" and model.model_args.get("do_sample") is not False
     return {"temperature": 1.0, "top_k": 1} if samples and temperature == 0 else {}
 
 
 def is_hosted(model: Model) -> bool:
-    """Whether its answers come from a server, and not from this process."""
+    """Returns whether the model's answers come from a server, and not from this process."""
     return _provider(model) not in ("hf", "mockllm", "nnterp", "transformer_lens")
 
 
 def starts_a_server(model: Model) -> bool:
-    """Such a server starts at the first request, and then wants nearly all of the GPU."""
+    """Returns whether Inspect will start a vLLM or SGLang server for the model.
+
+    Such a server starts at the first request, and then takes nearly all of the GPU's memory.
+    """
     is_local = _provider(model) in ("vllm", "sglang")
     return is_local and not (_given_address(model) or model.model_args.get("port"))
 
@@ -52,17 +62,25 @@ def fewest_tokens(model: Model) -> int:
 
 
 def server_of(model: Model) -> str | None:
-    """A server that Inspect starts has a new port each time, which tells nothing."""
-    return (
-        None if starts_a_server(model) else server_name(_given_address(model) or model.api.base_url)
-    )
+    """Returns the name of the model's server, or None if it has no fixed address.
+
+    A server that Inspect starts has a new port each time, so its address identifies nothing.
+    """
+    if starts_a_server(model):
+        return None
+    return server_name(_given_address(model) or model.api.base_url)
 
 
 def server_name(address: str | None) -> str | None:
-    """The host and port, and only a digest of a longer path, since that may hold a secret too."""
+    """Returns an address in a form that is safe to publish: its host and port.
+
+    Credentials are dropped. A path other than /v1 is shown as a digest, since it may hold a secret.
+    """
     if not address:
         return None
-    parts = urlsplit("//" + address.split("://", 1)[-1].rpartition("@")[2])
+    without_scheme = address.split("://", 1)[-1]
+    without_credentials = without_scheme.rpartition("@")[2]
+    parts = urlsplit("//" + without_credentials)
     path = parts.path.rstrip("/").removesuffix("/v1")
     digest = f" (path {hashlib.sha256(path.encode()).hexdigest()[:8]})" if path else ""
     return parts.netloc + digest

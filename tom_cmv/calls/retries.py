@@ -17,24 +17,25 @@ _last_answers: dict[str, float] = {}  # For each model, this is when it last ans
 
 def is_retried(model: Model, error: Exception) -> bool | RetryDecision:
     """Returns whether Inspect retries this kind of error, such as a 429 or a 500."""
-    return model.api.should_retry(_providers(error))
+    return model.api.should_retry(_unwrapped(error))
 
 
 def is_wrong_key(model: Model, error: Exception) -> bool:
-    return model.api.is_auth_failure(error) or model.api.is_auth_failure(_providers(error))
+    """Returns whether the error, or the one that it wraps, is an authentication failure."""
+    return model.api.is_auth_failure(error) or model.api.is_auth_failure(_unwrapped(error))
 
 
-def _providers(error: Exception) -> Exception:
+def _unwrapped(error: Exception) -> Exception:
     """Returns the provider's own error, which Inspect may have wrapped."""
     return error.__cause__ if isinstance(error.__cause__, Exception) else error
 
 
 async def outlasting_rate_limit(model: Model, call: Callable[[], Awaitable[Result]]) -> Result:
-    """Makes the call, and makes it again while a rate limit gives its turns to other calls.
+    """Makes the call, and repeats it while it is rate-limited and other calls get through.
 
-    Under a limit of calls a minute, new calls can take every turn from one that waits between its
-    retries. If no call at all is answered, as with spent credit, the error stands. So it does if
-    the user has set the number of retries.
+    Under a limit of calls a minute, new calls can use up the quota while this one waits between its
+    retries. The error is raised if no other call was answered meanwhile, as with spent credit, or
+    if the user has set the number of retries.
     """
     while True:
         start = time.monotonic()

@@ -33,10 +33,18 @@ _SETTINGS = {
     *("reasoning_summary", "reasoning_history"),
 }
 # These arguments of a model change how it is reached, not what it writes. Some are secret.
+# Examples: "client_timeout", "device_map" and "api_key".
 _NOT_A_SETTING = re.compile(
-    r"max_retries|.*timeout|.*connections|cache|cache_prompt|batch|batch_size|device|device_map|"
-    r"host|port|base_url|custom_outputs|.*headers|(.*_)?(key|token|secret|password)",
-    re.I,
+    r"""
+    max_retries | .*timeout | .*connections      # how calls are made
+    | cache | cache_prompt | batch | batch_size  # caching and batching
+    | device | device_map                        # where a local model runs
+    | host | port | base_url                     # the server's address
+    | custom_outputs                             # a mock model's answers
+    | .*headers
+    | (.*_)? (key|token|secret|password)         # credentials
+    """,
+    re.I | re.X,
 )
 # The values of these are shown. Any other may be a secret, so it is shown as a digest.
 _HARMLESS = {
@@ -48,7 +56,7 @@ _HARMLESS = {
 
 
 def model_being_evaluated() -> Model | None:
-    """None if a task is built in Python, before its eval."""
+    """Returns the model being evaluated, or None if a task is built in Python before its eval."""
     try:
         return get_model()
     except ValueError:
@@ -56,7 +64,7 @@ def model_being_evaluated() -> Model | None:
 
 
 def task_config(model: Model | None) -> GenerateConfig:
-    """Our defaults. Whatever the user sets overrides them."""
+    """Returns our default generation settings, which whatever the user sets overrides."""
     limit = room_to_think(model) if model else None
     return GenerateConfig(temperature=TEMPERATURE, max_tokens=limit, max_retries=MAX_RETRIES)
 
@@ -73,12 +81,19 @@ def first_token_config(model: Model | None) -> GenerateConfig:
 
 
 def continues_on_fail(model: Model | None) -> bool:
-    """A batch is paid for as a whole, so stopping early would only lose its unscored answers."""
+    """Returns whether a task should go on after too many errors, as it does in batch mode.
+
+    A batch is paid for as a whole, so stopping early would only lose its unscored answers.
+    """
     return bool(model and model.config.batch)
 
 
 def room_to_think(model: Model) -> int | None:
-    """Several providers default to 2,048 tokens, which a reasoning model spends on thinking."""
+    """Returns a higher token limit for a reasoning model, or None if no change is called for.
+
+    Several providers default to 2,048 tokens, which a reasoning model spends on thinking. A limit
+    that the user set is kept.
+    """
     default = model.api.max_tokens_for_config(model.config) or model.api.max_tokens()
     if model.config.max_tokens or default is None or default >= ROOM_TO_THINK:
         return None
@@ -86,8 +101,11 @@ def room_to_think(model: Model) -> int | None:
     is_asked_to_think = model.config.reasoning_effort not in (None, "none")
     if not ((info and info.reasoning) or is_asked_to_think or _THINKS.search(model.name)):
         return None
-    context = info and info.context_length
-    bounds = (ROOM_TO_THINK, info and info.output_tokens, context and context // 2)
+    bounds: list[int | None] = [ROOM_TO_THINK]
+    if info:
+        bounds.append(info.output_tokens)
+        if info.context_length:
+            bounds.append(info.context_length // 2)
     limit = min(bound for bound in bounds if bound)
     if limit <= default:
         return None
@@ -101,25 +119,25 @@ def room_to_think(model: Model) -> int | None:
 def dropped_temperature(events: Sequence[Event], role: str | None = None) -> bool:
     """Returns whether Inspect left the temperature out of its request to the model in this role.
 
-    Inspect keeps the request of a sample's first few calls only, so those speak for the rest.
+    Inspect keeps the request of a sample's first few calls only, so the last one kept decides.
     """
     for event in reversed(events):
         if isinstance(event, ModelEvent) and event.call and event.role == role:
-            is_asked = event.config.temperature is not None and not event.model.startswith(
-                "mockllm/"
-            )
+            is_mock = event.model.startswith("mockllm/")
+            is_asked = event.config.temperature is not None and not is_mock
             return is_asked and not _has_temperature(event.call.request)
     return False
 
 
 def _has_temperature(request: object) -> bool:
-    """Some providers put the temperature in a nested object."""
+    """Returns whether a request sets a temperature, which some providers put in a nested object."""
     return isinstance(request, dict) and (
         request.get("temperature") is not None or any(map(_has_temperature, request.values()))
     )
 
 
 def settings_of(config: GenerateConfig, model_args: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the settings that affect what a model writes, with possible secrets as digests."""
     given = config.model_dump(mode="json", include=_SETTINGS, exclude_none=True) | dict(model_args)
     return {
         key: _shown(key, given[key]) for key in sorted(given) if not _NOT_A_SETTING.fullmatch(key)
@@ -127,7 +145,10 @@ def settings_of(config: GenerateConfig, model_args: Mapping[str, Any]) -> dict[s
 
 
 def _shown(key: str, value: Any) -> Any:
-    """A harmless setting can hold others that are not, as `extra_body` does."""
+    """Returns a setting's value if it is known to be harmless, and otherwise its digest.
+
+    A harmless setting, such as `extra_body`, can hold others that are not.
+    """
     if isinstance(value, dict):
         value = {str(inner): _shown(str(inner), value[inner]) for inner in sorted(value, key=str)}
     holds_others = isinstance(value, list) and any(isinstance(v, dict | list) for v in value)
@@ -137,7 +158,9 @@ def _shown(key: str, value: Any) -> Any:
 
 
 def settings_text(settings: Mapping[str, Any]) -> str:
-    return ", ".join(
-        f"{key}={v if isinstance(v, str) else json.dumps(v, sort_keys=True, default=str)}"
-        for key, v in settings.items()
-    )
+    """Formats settings on one line, as in "max_tokens=100, temperature=0.5"."""
+    parts = []
+    for key, value in settings.items():
+        text = value if isinstance(value, str) else json.dumps(value, sort_keys=True, default=str)
+        parts.append(f"{key}={text}")
+    return ", ".join(parts)

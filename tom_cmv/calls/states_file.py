@@ -62,13 +62,14 @@ _COLUMNS = {plain_name(name): name for name in (*STATES, SUMMARY, AUTHOR)}
 
 
 async def _describe(post: Mapping[str, Any], row: dict[str, str], client: ModelClient) -> None:
-    """Fills the blanks among a row's four states, and then its summary, at their length."""
+    """Fills the blanks among a row's four states, and then asks for a summary of equal length."""
     quoted = json.dumps({key: post[key] for key in ("title", "body")}, indent=1, ensure_ascii=False)
 
     async def fill(keys: Sequence[str], prompt: str) -> bool:
         if blanks := [key for key in keys if not row[key]]:
             texts = await client.ask(post["id"], prompt, partial(_read, keys=keys), _REMINDER)
-            row.update({key: texts[key] for key in blanks} if texts else {})
+            if texts:
+                row.update({key: texts[key] for key in blanks})
         return all(row[key] for key in keys)
 
     if await fill(STATES, _STATES_PROMPT.format(post=quoted)):
@@ -77,7 +78,9 @@ async def _describe(post: Mapping[str, Any], row: dict[str, str], client: ModelC
 
 
 def _read(answer: str, keys: Sequence[str]) -> dict[str, str] | None:
-    for value in (value for value in json_values(answer) if isinstance(value, dict)):
+    for value in json_values(answer):
+        if not isinstance(value, dict):
+            continue
         given = {plain_name(key): text for key, text in value.items() if isinstance(text, str)}
         texts = {key: " ".join(well_formed(given.get(plain_name(key), "")).split()) for key in keys}
         if all(texts.values()):
@@ -88,13 +91,16 @@ def _read(answer: str, keys: Sequence[str]) -> dict[str, str] | None:
 def write_states(
     posts: Mapping[str, States], model_name: str, out: Path, reporter: Reporter
 ) -> dict[str, bool]:
-    """Fills what `out` lacks. Returns the posts that still lack any, and whether a call failed."""
+    """Has the model fill the blank cells of the CSV file `out`.
+
+    Returns the ids of the posts that still have blanks, each with whether a call for it failed.
+    """
     model = load_model(model_name, "model")
     table = _earlier_table(out, str(model))
-    rows = {
-        key: {c: table.rows.get(key, {}).get(plain_name(c), "") for c in (*STATES, SUMMARY)}
-        for key in posts
-    }
+    rows: dict[str, dict[str, str]] = {}
+    for key in posts:
+        stored = table.rows.get(key, {})
+        rows[key] = {column: stored.get(plain_name(column), "") for column in (*STATES, SUMMARY)}
     asked = {key: dict(row) for key, row in rows.items() if not all(row.values())}
     if not asked:
         return {}
@@ -113,12 +119,11 @@ def write_states(
         jobs = [(key, key) for key in asked]
         results = run_jobs(client, fill, jobs, reporter, "States", len(asked) < len(rows))
     finally:
-        written = {
-            key: {plain_name(c): text for c, text in row.items() if not rows[key][c]}
-            | {plain_name(AUTHOR): str(model)}
-            for key, row in asked.items()
-            if row != rows[key]
-        }
+        written = {}
+        for key, row in asked.items():
+            if row != rows[key]:
+                new_cells = {plain_name(c): text for c, text in row.items() if not rows[key][c]}
+                written[key] = new_cells | {plain_name(AUTHOR): str(model)}
         if written:
             # The file is read again, since somebody may have corrected it meanwhile.
             _write(out, _earlier_table(out, str(model)), written)
@@ -145,12 +150,11 @@ def _earlier_table(out: Path, model: str) -> StateTable:
 
 def _write(out: Path, table: StateTable, written: Mapping[str, Mapping[str, str]]) -> None:
     columns = _COLUMNS | table.columns
-    rows = [
-        [
-            key,
-            *(table.rows.get(key, {}).get(c) or written.get(key, {}).get(c, "") for c in columns),
-        ]
-        for key in sorted(table.rows.keys() | written.keys())
-    ]
+    rows = []
+    for key in sorted(table.rows.keys() | written.keys()):
+        old_cells = table.rows.get(key, {})
+        new_cells = written.get(key, {})
+        cells = [old_cells.get(column) or new_cells.get(column, "") for column in columns]
+        rows.append([key, *cells])
     # Without the byte-order mark, Excel would not read the file as UTF-8.
     replace_all({out: csv_text([["id", *columns.values()], *rows]).encode("utf-8-sig")})

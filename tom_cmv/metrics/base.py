@@ -14,11 +14,15 @@ from tom_cmv.support.workload import Workload
 
 
 class TextPair(NamedTuple):
+    """A reply, and the reference that it is scored against."""
+
     reply: str
     reference: str
 
 
 class PairScore(NamedTuple):
+    """A metric's value for one pair, and whether either text was truncated to fit its model."""
+
     value: float
     reply_truncated: bool = False
     reference_truncated: bool = False
@@ -32,7 +36,10 @@ class Costs(NamedTuple):
 
 
 class Metric(ABC):
-    """Making one loads its model, so that a missing model shows before anything is generated."""
+    """A way to score a reply against a reference.
+
+    Creating one loads its model, so that a missing model shows before anything is generated.
+    """
 
     name: ClassVar[str]
     version: ClassVar[int] = 1  # It rises when the metric's values change.
@@ -44,44 +51,46 @@ class Metric(ABC):
 
     @abstractmethod
     def settings(self) -> dict[str, object]:
-        """Everything else that its values depend on."""
+        """Returns all that the values depend on, apart from the texts and the metric's version."""
 
     @abstractmethod
     def score_pairs(self, pairs: Sequence[TextPair]) -> list[PairScore]:
-        """A score for each pair, from that pair's texts alone. No text is blank."""
+        """Returns a score for each pair, from that pair's texts alone. No text is blank."""
 
     @classmethod
     def workload(cls, *options: Any) -> Workload | None:
-        """The model that it would run, if any. It takes the constructor's arguments."""
+        """Returns the model that it would run, if any, given the constructor's arguments."""
         return None
 
     @classmethod
     def costs(cls, pairs: Sequence[TextPair], *options: Any) -> Costs:
-        """How long scoring should take. A metric with no model takes no time worth counting."""
+        """Estimates how long scoring takes. A metric with no model takes no time worth counting."""
         return Costs({}, {})
 
     @property
     def signature(self) -> Signature:
+        """The metric's name, settings and version, which decide whether two scores compare."""
         return Signature.of(self.name, **self.settings(), v=self.version)
 
 
 def texts_of(pairs: Sequence[TextPair]) -> set[str]:
+    """Returns the distinct replies and references in the pairs."""
     return {text for pair in pairs for text in (pair.reply, pair.reference)}
 
 
 def f1(precision: float, recall: float) -> float:
+    """Returns the harmonic mean of precision and recall, or 0 if they sum to 0."""
     return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
 
 
 def subclasses_in(package: ModuleType, base: type) -> dict[str, Any]:
-    """The concrete subclasses of `base`, by their `name` and in the order of their `column`.
+    """Finds the concrete subclasses of `base` in a package, by `name` and in `column` order.
 
     With this, adding a metric takes one file.
     """
-    classes: set[Any] = {
-        member
-        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
-        for _, member in inspect.getmembers(import_module(module.name), inspect.isclass)
-        if issubclass(member, base) and not inspect.isabstract(member)
-    }
+    classes: set[Any] = set()
+    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+        for _, member in inspect.getmembers(import_module(module.name), inspect.isclass):
+            if issubclass(member, base) and not inspect.isabstract(member):
+                classes.add(member)
     return {member.name: member for member in sorted(classes, key=attrgetter("column", "name"))}

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """A checkpoint's tokenizer, and the ids of its [CLS] and [SEP] tokens."""
+
     encode: Callable[[str], list[int]]
     start: int
     separator: int
@@ -39,7 +41,7 @@ def load_bleurt(
 
 
 def _file(checkpoint: Checkpoint, *names: str) -> Path:
-    """The first of `names` that the checkpoint has."""
+    """Returns the path of the first of `names` in the checkpoint, downloading it if needed."""
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
 
@@ -101,13 +103,13 @@ def _model(checkpoint: Checkpoint, config: dict[str, Any], path: Path) -> PreTra
         stored = load_file(path)
     else:
         stored = torch.load(path, map_location="cpu", weights_only=True)
-    weights = {
-        name.replace("bleurt.", f"{model_class.base_model_prefix}.").replace(
-            "embedding_projection", "embedding_hidden_mapping_in"
-        ): tensor
-        for name, tensor in stored.items()
-        if not name.endswith("position_ids")
-    }
+    weights = {}
+    for name, tensor in stored.items():
+        if name.endswith("position_ids"):
+            continue
+        stock_name = name.replace("bleurt.", f"{model_class.base_model_prefix}.")
+        stock_name = stock_name.replace("embedding_projection", "embedding_hidden_mapping_in")
+        weights[stock_name] = tensor
     model, report = model_class.from_pretrained(
         None,
         config=model_class.config_class(**settings),

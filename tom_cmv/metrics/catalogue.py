@@ -24,6 +24,8 @@ _loading = threading.Lock()
 
 @dataclass(frozen=True)
 class Selection:
+    """The metrics that were loaded, and the default ones that had to be left out."""
+
     metrics: list[Metric]
     left_out: dict[str, str]  # The default metrics that could not be loaded, each with the reason.
 
@@ -31,7 +33,7 @@ class Selection:
 def select_metrics(
     names: MetricNames, options: Mapping[str, Any], known: Collection[str] = METRICS
 ) -> Selection:
-    """Loads the named metrics, or the defaults. Only an unnamed BLEURT may be missing.
+    """Loads the named metrics, or the defaults, among which BLEURT is left out if it cannot load.
 
     `known` may hold more names, which the caller scores by itself.
     """
@@ -48,15 +50,18 @@ def select_metrics(
 
 
 def load_metric(name: str, **options: Any) -> Metric:
+    """Returns the named metric, which is loaded once a process for each set of its options."""
     with _loading:
         return _load(name, *arguments_of(name, options))
 
 
 def arguments_of(name: str, options: Mapping[str, Any]) -> list[Any]:
+    """Returns the arguments of a metric's constructor, with None for each option not given."""
     return [options.get(option) for option in OPTIONS.get(name, ())]
 
 
 def options_of(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns those of the options that the named metric takes."""
     return {key: options[key] for key in OPTIONS.get(name, ()) if key in options}
 
 
@@ -69,7 +74,10 @@ def _load(name: str, *arguments: Any) -> Metric:
 
 
 def why_no_default_bleurt(options: Mapping[str, Any]) -> str | None:
-    """None if BLEURT loads. A checkpoint that the user named must load, so it has no excuse."""
+    """Returns why the default BLEURT checkpoint cannot be loaded, or None if it loads.
+
+    It also returns None if the user named a checkpoint, since a failure to load that is an error.
+    """
     if options.get("bleurt_checkpoint"):
         return None
     return _bleurt_failure(options.get("device"), options.get("fast"))
@@ -85,10 +93,12 @@ def _bleurt_failure(device: str | None, fast: Fast) -> str | None:
 
 
 def metric_names(names: MetricNames, known: Collection[str] = METRICS) -> Sequence[str]:
+    """Returns the checked names from a list or a comma-separated string, or else the defaults."""
     if names is None:
         return DEFAULT_METRICS
     typed = names if isinstance(names, list | tuple) else str(names).split(",")
-    chosen = list(dict.fromkeys(filter(None, (str(name).strip().lower() for name in typed))))
+    cleaned = (str(name).strip().lower() for name in typed)
+    chosen = list(dict.fromkeys(name for name in cleaned if name))
     if "beyond_post" in chosen:
         raise ArgumentError("beyond_post was removed, since people disagree with it. Leave it out.")
     unknown = [name for name in chosen if name not in known]
@@ -105,6 +115,7 @@ def metric_names(names: MetricNames, known: Collection[str] = METRICS) -> Sequen
 
 
 def check_options(options: Mapping[str, Any], chosen: Sequence[str]) -> None:
+    """Raises an ArgumentError for an unknown option, or one for a metric that is not chosen."""
     owners = {option: name for name, taken in OPTIONS.items() for option in taken}
     for option, value in options.items():
         if option not in owners:

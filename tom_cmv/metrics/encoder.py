@@ -21,26 +21,32 @@ _ENTRY_VERSION = 1  # It rises when a text's stored vectors would differ.
 
 
 class Encoding(NamedTuple):
+    """A text's vectors and token ids, and whether it was truncated to fit the model."""
+
     vectors: Vectors  # Each row is a unit vector.
     token_ids: list[int]
     truncated: bool
 
 
 class EncoderPlan(NamedTuple):
+    """The model that an encoder runs and the vectors that it keeps, known without loading it."""
+
     workload: Workload
     keep: Callable[[Vectors, list[str]], Vectors]  # It picks rows from a text's token vectors.
 
     def settings(self, max_tokens: int) -> dict[str, object]:
+        """Returns the encoder's part of a signature: model, token limit and any lower precision."""
         precision = {"precision": "bfloat16"} if self.workload.is_fast else {}
         model = identity_of(self.workload.checkpoint)
         return {"model": model, "max_tokens": max_tokens, **precision}
 
     def cache(self, max_tokens: int) -> DiskCache:
+        """Returns the disk cache of the encodings that this plan makes."""
         maker = f"{self.settings(max_tokens)} {self.workload.layers} {self.keep.__name__}"
         return DiskCache("encodings", f"{maker} {_ENTRY_VERSION}")
 
     def costs(self, texts: Iterable[str]) -> dict[Hashable, float]:
-        """The seconds that each text should take, under a key that only the same work has."""
+        """Estimates the seconds to encode each uncached text, keyed by the plan and the text."""
         cache = self.cache(self.workload.max_tokens)
         new = [text for text in texts if text not in cache]
         seconds = self.workload.seconds(len(text.split()) for text in new)
@@ -48,10 +54,13 @@ class EncoderPlan(NamedTuple):
 
 
 class Encoder:
+    """A loaded model that turns texts into unit vectors, with caches in memory and on disk."""
+
     def __init__(self, plan: EncoderPlan, **overrides: Any) -> None:
         from transformers import AutoModel
 
-        work, is_fast = plan.workload, plan.workload.is_fast
+        work = plan.workload
+        is_fast = work.is_fast
         self._model, self.tokenizer = load_pretrained(
             AutoModel, work.checkpoint, work.device, **overrides
         )
@@ -66,7 +75,11 @@ class Encoder:
         )
 
     def encode(self, passing: Iterable[str], lasting: Collection[str]) -> dict[str, Encoding]:
-        """Lasting texts, such as references, will be met again, and are kept on disk."""
+        """Returns the encoding of each text, and computes only those that are not cached.
+
+        `lasting` texts, such as references, will be needed again and are kept on disk. `passing`
+        ones are kept only in memory.
+        """
         texts = dict.fromkeys([*lasting, *passing])
         encodings = {text: self._memory[text] for text in texts if text in self._memory}
         unstored = []
@@ -89,6 +102,7 @@ class Encoder:
             list(self.tokenizer.encode(text.strip(), truncation=True, max_length=limit))
             for text in texts
         ]
+        # A text that is too long loses its extra token, and keeps the end token.
         rows = [ids[:-2] + ids[-1:] if len(ids) == limit else ids for ids in whole]
         encodings = {}
         for i, vectors in outputs(self._model, rows):
@@ -112,6 +126,8 @@ def _from_bytes(stored: bytes) -> Encoding:
 
 
 class EncoderMetric(Metric):
+    """A metric that encodes each text separately, and scores a pair from the two encodings."""
+
     seconds_to_compare = 0.0001
 
     def __init__(self, encoder: Encoder) -> None:
@@ -119,10 +135,12 @@ class EncoderMetric(Metric):
 
     @staticmethod
     @abstractmethod
-    def plan(*options: Any) -> EncoderPlan: ...
+    def plan(*options: Any) -> EncoderPlan:
+        """Returns the plan of the metric's encoder, given the constructor's arguments."""
 
     @abstractmethod
-    def compare(self, reply: Encoding, reference: Encoding) -> float: ...
+    def compare(self, reply: Encoding, reference: Encoding) -> float:
+        """Returns the metric's value for an encoded reply and reference."""
 
     def settings(self) -> dict[str, object]:
         return self.encoder.settings
@@ -133,19 +151,24 @@ class EncoderMetric(Metric):
 
     @classmethod
     def costs(cls, pairs: Sequence[TextPair], *options: Any) -> Costs:
-        plan, comparing = cls.plan(*options), len(pairs) * cls.seconds_to_compare
+        plan = cls.plan(*options)
+        comparing = len(pairs) * cls.seconds_to_compare
         replies = plan.costs({pair.reply for pair in pairs})
-        return Costs({**replies, cls: comparing}, plan.costs({pair.reference for pair in pairs}))
+        references = plan.costs({pair.reference for pair in pairs})
+        return Costs(every_time={**replies, cls: comparing}, once=references)
 
     def score_pairs(self, pairs: Sequence[TextPair]) -> list[PairScore]:
         encoded = self.encoder.encode([p.reply for p in pairs], [p.reference for p in pairs])
-        return [
-            PairScore(self.compare(a, b), a.truncated, b.truncated)
-            for a, b in ((encoded[pair.reply], encoded[pair.reference]) for pair in pairs)
-        ]
+        scores = []
+        for pair in pairs:
+            reply, reference = encoded[pair.reply], encoded[pair.reference]
+            value = self.compare(reply, reference)
+            scores.append(PairScore(value, reply.truncated, reference.truncated))
+        return scores
 
 
 def cosines(reply: Encoding, reference: Encoding) -> Vectors:
+    """Returns the cosine of each reply vector (rows) with each reference vector (columns)."""
     import torch
 
     # Torch multiplies, since NumPy's threads would compete with its own for the cores.

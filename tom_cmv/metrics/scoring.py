@@ -24,12 +24,16 @@ _scoring = threading.Lock()
 
 
 class Case(NamedTuple):
+    """One post's replies, and the references that they are scored against."""
+
     replies: Sequence[str]
     references: Sequence[str]
 
 
 @dataclass(frozen=True)
 class MetricResult:
+    """One metric's max-mapped score for a case, with the pairwise scores behind it."""
+
     value: float  # This is the mean of the rows' maxima.
     matrix: list[list[float]]  # It has a row for each reply and a column for each reference.
     signature: str
@@ -65,9 +69,10 @@ def score_examples(
     metrics: MetricNames = None,
     **options: Any,
 ) -> dict[str, list[MetricResult]]:
-    """`score`, for lists with an entry for each example."""
+    """Scores many examples as `score` does one, and returns a list of results for each metric."""
     examples = zip(replies, references, strict=True)
-    if not (cases := [Case(_texts(a, "replies"), _texts(b, "references")) for a, b in examples]):
+    cases = [Case(_texts(a, "replies"), _texts(b, "references")) for a, b in examples]
+    if not cases:
         raise ArgumentError("Give at least one example.")
     _check_references(cases)
     selection = select_metrics(metrics, options)
@@ -84,7 +89,8 @@ def score_batch(metric: Metric, cases: Sequence[Case]) -> list[MetricResult]:
     """Scores many posts at once. A pair that occurs twice is scored once."""
     _check_references(cases)
     grids = [_pairs_of(case) for case in cases]
-    pairs = list(dict.fromkeys(p for grid in grids for row in grid for p in row if p.reply.strip()))
+    every_pair = (pair for grid in grids for row in grid for pair in row)
+    pairs = list(dict.fromkeys(pair for pair in every_pair if pair.reply.strip()))
     with _scoring:
         scores = dict(zip(pairs, metric.score_pairs(pairs), strict=True))
     if not all(math.isfinite(pair.value) for pair in scores.values()):
@@ -96,25 +102,33 @@ def score_batch(metric: Metric, cases: Sequence[Case]) -> list[MetricResult]:
 
 
 def score_each(metric: Metric, cases: Sequence[Case]) -> list[MetricResult | Exception]:
-    """Scores in batches, and gives a case that fails its error, so that the others are scored."""
+    """Scores in batches, and returns a failed case's error in its place, so the rest are scored."""
     outcomes: list[MetricResult | Exception] = []
     for batch in _batches(cases):
         try:
             outcomes += score_batch(metric, batch)
         except Exception as error:
-            outcomes += [error] if len(batch) == 1 else [score_each(metric, [c])[0] for c in batch]
+            if len(batch) == 1:
+                outcomes.append(error)
+            else:
+                outcomes += [score_each(metric, [case])[0] for case in batch]
     return outcomes
 
 
 def expected_seconds(
     names: Iterable[str], options: Mapping[str, Any], cases: Sequence[Case]
 ) -> tuple[float, float]:
-    """For every run of these cases, and once more for the references that are not cached."""
+    """Estimates the seconds of each scoring of these cases, and those that only the first adds.
+
+    The first also encodes the references that are not cached yet.
+    """
     pairs = [pair for case in cases for row in _pairs_of(case) for pair in row]
     with _scoring:
         costs = [METRICS[name].costs(pairs, *arguments_of(name, options)) for name in names]
+    # Work that metrics share has the same key, and so counts once.
     every_time = ChainMap(*(cost.every_time for cost in costs))
-    return sum(every_time.values()), sum(ChainMap(*(cost.once for cost in costs)).values())
+    once = ChainMap(*(cost.once for cost in costs))
+    return sum(every_time.values()), sum(once.values())
 
 
 def _pairs_of(case: Case) -> list[list[TextPair]]:
@@ -153,6 +167,7 @@ def _check_references(cases: Sequence[Case]) -> None:
 def score_many(
     metric: Metric, cases: Sequence[Case], reporter: Reporter, stage: str
 ) -> list[MetricResult]:
+    """Scores cases in batches, reporting progress and caching each batch's results on disk."""
     cache = DiskCache("scores", str(metric.signature))
     results: list[MetricResult] = []
     for batch in _batches(cases):
@@ -166,7 +181,7 @@ def score_many(
 
 
 def stored_results(signature: Signature, cases: Sequence[Case]) -> list[MetricResult] | None:
-    """What `score_many` gave before, with no model loaded. None unless all of it is there."""
+    """Returns what `score_many` cached, or None if any batch is missing. It loads no model."""
     cache = DiskCache("scores", str(signature))
     results: list[MetricResult] = []
     for batch in _batches(cases):

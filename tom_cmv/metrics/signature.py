@@ -7,22 +7,28 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Signature:
-    """It prints as `metric|key:value|key:value`, which is how logs and reports hold it."""
+    """A metric's name and the settings that its values depend on.
+
+    It prints as `metric|key:value|key:value`, which is how logs and reports hold it.
+    """
 
     metric: str
     settings: tuple[tuple[str, str], ...]
 
     @classmethod
     def of(cls, metric: str, /, **settings: object) -> "Signature":
+        """Makes a signature from settings, which keep their order and become strings."""
         return cls(metric, tuple((key, str(value)) for key, value in settings.items()))
 
     @staticmethod
     @functools.lru_cache(maxsize=256)  # Every sample of a log repeats the same few.
     def parse(text: str) -> "Signature":
+        """Reads a signature from its printed form."""
         metric, *parts = re.split(r"\|(\w+):", text)
         return Signature(metric, tuple(zip(parts[::2], parts[1::2], strict=True)))
 
     def get(self, key: str) -> str | None:
+        """Returns a setting's value, or None if the signature has no such setting."""
         return dict(self.settings).get(key)
 
     @property
@@ -37,6 +43,7 @@ class Signature:
 
     @property
     def settings_text(self) -> str:
+        """The printed form without the metric's name."""
         return "|".join(f"{key}:{value}" for key, value in self.settings)
 
     def __str__(self) -> str:

@@ -28,21 +28,28 @@ T = TypeVar("T")
 
 
 class TokenWeight(NamedTuple):
+    """A token's character span in its window, and how much it weighed for a label."""
+
     start: int
     end: int
     weight: float
 
 
 class Window(NamedTuple):
+    """A piece of text that fits the model, with its tokens' ids and character spans."""
+
     text: str
     token_ids: list[int]
     offsets: list[tuple[int, int]]
 
 
-Groups = Sequence[Sequence[Window]]  # Those of many texts are read at once, in fuller batches.
+# A group holds one text's windows. Many groups are read at once, which fills the batches.
+Groups = Sequence[Sequence[Window]]
 
 
 class Classifier:
+    """A sequence classifier, loaded from a LoRA adapter or from a whole checkpoint."""
+
     def __init__(self, checkpoint: Checkpoint) -> None:
         from transformers import AutoModelForSequenceClassification
 
@@ -63,7 +70,10 @@ class Classifier:
         self._multi_label = self._model.config.problem_type == "multi_label_classification"
 
     def read_many(self, texts: list[str]) -> list[Probabilities]:
-        """A text that does not fit is read in windows, which count by their length."""
+        """Returns each text's label probabilities.
+
+        A text that does not fit is read in windows, which are averaged, weighted by their length.
+        """
         fitted = [self._fitted(text) for text in texts]
         means = []
         for windows, rows in zip(fitted, self.probabilities(fitted), strict=True):
@@ -76,6 +86,7 @@ class Classifier:
         return [window for passage in _passages(text) for window in self._fitted(passage)]
 
     def probabilities(self, groups: Groups) -> list[list[Probabilities]]:
+        """Returns the label probabilities of each window, grouped as the windows are."""
         import torch
 
         rows = [window.token_ids for windows in groups for window in windows]
@@ -83,14 +94,20 @@ class Classifier:
         for index, row_logits in outputs(self._model, rows):
             logits[index] = row_logits
         scores = logits.sigmoid() if self._multi_label else logits.softmax(1)
-        return _like(groups, (dict(zip(self.labels, row, strict=True)) for row in scores.tolist()))
+        by_window = (dict(zip(self.labels, row, strict=True)) for row in scores.tolist())
+        return _regrouped(groups, by_window)
 
     def token_weights(self, groups: Groups, labels: Sequence[str]) -> list[list[list[TokenWeight]]]:
-        """Gradient times input towards each group's label: one backward pass for all tokens."""
+        """Returns each window's token weights for its group's label, by gradient times input.
+
+        One backward pass gives the weights of all the tokens in a batch.
+        """
         import torch
 
         windows = [window for group in groups for window in group]
-        targets = [self.labels.index(n) for g, n in zip(groups, labels, strict=True) for _ in g]
+        targets: list[int] = []
+        for group, label in zip(groups, labels, strict=True):
+            targets.extend(self.labels.index(label) for _ in group)
         rows = [window.token_ids for window in windows]
 
         def gradient_sizes(batch: list[int]) -> torch.Tensor:
@@ -107,7 +124,7 @@ class Classifier:
             # Padding makes a row longer than its window.
             spans = zip(windows[i].offsets, sizes.tolist(), strict=False)
             weights[i] = [TokenWeight(*span, size) for span, size in spans if span[1] > span[0]]
-        return _like(groups, weights)
+        return _regrouped(groups, weights)
 
     def _fitted(self, passage: str) -> list[Window]:
         encoded = self._tokenizer(passage, return_offsets_mapping=True, verbose=False)
@@ -121,10 +138,12 @@ class Classifier:
 
 
 def top_label(probabilities: Probabilities, but: Collection[str] = ()) -> str:
+    """Returns the likeliest label that is not in `but`, or the likeliest of all if each is."""
     return max(probabilities, key=lambda label: (label not in but, probabilities[label]))
 
 
 def adapter_identity(folder: Path) -> str:
+    """Returns an adapter's name with a digest of its weights, without loading it."""
     return f"{folder.name} adapter@{digest_of(folder.glob('*.safetensors'))}"
 
 
@@ -150,7 +169,7 @@ def load_adapter(folder: Path) -> tuple[PreTrainedModel, PreTrainedTokenizerBase
     return for_inference(adapted.merge_and_unload()), tokenizer
 
 
-def _like(groups: Groups, values: Iterable[T]) -> list[list[T]]:
+def _regrouped(groups: Groups, values: Iterable[T]) -> list[list[T]]:
     remaining = iter(values)
     return [[next(remaining) for _ in group] for group in groups]
 

@@ -25,6 +25,7 @@ SENTIMENT_OF = {emotion: group for group, names in _GROUPS.items() for emotion i
 
 
 def check_emotion_labels(classifier: Classifier) -> None:
+    """Raises a ModelUnavailableError if the classifier has a label that is not GoEmotions'."""
     if unknown := [label for label in classifier.labels if label not in SENTIMENT_OF]:
         raise ModelUnavailableError(
             f"The emotion model {classifier.identity} has the label {unknown[0]!r}, which is not "
@@ -35,7 +36,7 @@ def check_emotion_labels(classifier: Classifier) -> None:
 def read_emotions(
     classifier: Classifier, titles: list[str], bodies: list[str]
 ) -> Iterator[dict[str, Any]]:
-    """For each post, the fields of `MentalStates` that concern emotion."""
+    """Yields, for each post, the fields of `MentalStates` that concern emotion."""
     in_bodies = classifier.read_many(bodies)
     of_titles = [top_label(in_title) for in_title in classifier.read_many(titles)]
     targets = list(map(_target, of_titles, in_bodies))
@@ -44,15 +45,19 @@ def read_emotions(
         for title, body in zip(titles, bodies, strict=True)
     ]
     strongest = list(map(_strongest, windows, classifier.probabilities(windows), targets))
-    weights = classifier.token_weights([[w for w, _ in pairs] for pairs in strongest], targets)
+    searched = [[window for window, _ in pairs] for pairs in strongest]
+    weights = classifier.token_weights(searched, targets)
     for number, of_title in enumerate(of_titles):
         of_body = top_label(in_bodies[number])
         passages = (
             Passage(window.text, tokens, strength)
             for (window, strength), tokens in zip(strongest[number], weights[number], strict=True)
         )
+        sentiment = SENTIMENT_OF[of_body]
+        if sentiment == NEUTRAL:
+            sentiment = SENTIMENT_OF[of_title]
         yield {
-            "sentiment": SENTIMENT_OF[of_title if SENTIMENT_OF[of_body] == NEUTRAL else of_body],
+            "sentiment": sentiment,
             "title_emotion": of_title,
             "body_emotion": of_body,
             "emotion_phrases": key_phrases(passages),
@@ -60,7 +65,10 @@ def read_emotions(
 
 
 def _target(title_emotion: str, in_body: Probabilities) -> str:
-    """Words that make a text neutral express nothing, so phrases follow its strongest emotion."""
+    """Returns the emotion to find phrases for: the body's, the title's, or the body's runner-up.
+
+    Neutral is passed over, since the words that make a text neutral express nothing.
+    """
     felt = [emotion for emotion in (top_label(in_body), title_emotion) if emotion != NEUTRAL]
     return felt[0] if felt else top_label(in_body, but=_COURTESIES)
 

@@ -14,6 +14,7 @@ TITLE_WEIGHT = 2.0  # The title states the view, so its words count for more.
 
 
 def check_intent_labels(classifier: Classifier) -> None:
+    """Raises a ModelUnavailableError if the classifier has no out-of-scope label."""
     if OUT_OF_SCOPE not in classifier.labels:
         raise ModelUnavailableError(
             f"The intent model {classifier.identity} has no label named {OUT_OF_SCOPE}. "
@@ -24,7 +25,7 @@ def check_intent_labels(classifier: Classifier) -> None:
 def read_intents(
     classifier: Classifier, titles: list[str], bodies: list[str]
 ) -> Iterator[dict[str, Any]]:
-    """For each post, the fields of `MentalStates` that concern intent."""
+    """Yields, for each post, the fields of `MentalStates` that concern intent."""
     of_titles = [classifier.passages(title) for title in titles]
     windows = [w + classifier.passages(body) for w, body in zip(of_titles, bodies, strict=True)]
     weights = classifier.token_weights(windows, [OUT_OF_SCOPE] * len(windows))
@@ -36,7 +37,10 @@ def read_intents(
 
 
 def _label(classifier: Classifier, in_title: Probabilities, body: str) -> str:
-    """CLINC's voice-assistant intents fit few posts, so title and body must both be sure of one."""
+    """Returns the intent that both the title and the body are confident of, or else out of scope.
+
+    The bar is high because CLINC's voice-assistant intents fit few posts.
+    """
     label = top_label(in_title)
     if label == OUT_OF_SCOPE or in_title[label] < CONFIDENT:
         return OUT_OF_SCOPE

@@ -14,23 +14,47 @@ MAX_WORD_LENGTH = 30
 # A phrase needs this share of the best one's weight, since a short post may have few good ones.
 MIN_WEIGHT = 0.2
 STOP_WORDS = frozenset((Path(__file__).parent / "stop_words.txt").read_text("utf-8").split())
-_WORD = re.compile(r"[^\W_]+(?:(?:['’.&-]|(?<=\d),(?=\d))[^\W_]+)*")
+# Matches a word, such as "tax", "don't", "U.S", "well-known" or "10,000".
+_WORD = re.compile(
+    r"""
+    [^\W_]+                 # letters and digits
+    (?:
+        (?: ['’.&-]         # joined by punctuation,
+        | (?<=\d),(?=\d)    # or by a comma between digits,
+        )
+        [^\W_]+             # to more of them
+    )*
+    """,
+    re.X,
+)
 _CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
 # These words may join or open a phrase, as in "pledge of allegiance" and "not fair".
-_LINK = re.compile(r" (?:(?:of|to)(?: the| a| an)?|&|their|your|my|his|her|its) ", re.I)
+_LINK = re.compile(
+    r"""
+    [ ]
+    (?: (?:of|to) (?:[ ]the|[ ]a|[ ]an)?    # a preposition, with or without an article
+    | &
+    | their | your | my | his | her | its   # a possessive
+    )
+    [ ]
+    """,
+    re.I | re.X,
+)
 _NEGATION = re.compile(r"\b(?:not|no|never|\w+n['’]t) \Z", re.I)
 
 Run = list[re.Match[str]]
 
 
 class Passage(NamedTuple):
+    """A piece of a post with its token weights, and a factor that scales those."""
+
     text: str
     tokens: list[TokenWeight]
     importance: float
 
 
 def key_phrases(passages: Iterable[Passage]) -> list[str]:
-    """The runs of content words that weigh most. A word that recurs gathers weight."""
+    """Returns the runs of content words that weigh most. A word that recurs gathers weight."""
     squares: defaultdict[str, float] = defaultdict(float)
     runs: list[Run] = []
     for text, tokens, importance in passages:
@@ -90,7 +114,7 @@ def _is_readable(run: Run) -> bool:
 
 
 def _text_of(run: Run) -> str:
-    """Includes a negation before the phrase, which alone would say the opposite."""
+    """Returns a run's text with any negation before it, without which it would say the opposite."""
     text = run[0].string
     negation = _NEGATION.search(text, 0, run[0].start())
     return text[(negation or run[0]).start() : run[-1].end()]

@@ -15,11 +15,22 @@ from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import well_formed
 
 TEXTS_PER_BATCH = 64
-_LINK_TARGET = re.compile(r"(?<=\])\((?:[^()\s]|\([^()\s]*\))*\)|(?:https?://|www\.)\S+")
+# Matches the "(/wiki/Mercury_(planet))" of "[text](/wiki/Mercury_(planet))", or "www.example.com".
+_LINK_TARGET = re.compile(
+    r"""
+    (?<=\]) \(                          # a Markdown link's target,
+        (?: [^()\s] | \([^()\s]*\) )*   # which may hold one level of parentheses
+    \)
+    | (?:https?://|www\.) \S+           # or a bare address
+    """,
+    re.X,
+)
 
 
 @dataclass(frozen=True)
 class MentalStates:
+    """What the emotion and intent classifiers read from one post."""
+
     sentiment: str
     title_emotion: str
     body_emotion: str
@@ -29,7 +40,10 @@ class MentalStates:
 
 
 class StateReader:
-    """Uses the package's adapters, unless given a Hub id or folder for either classifier."""
+    """Reads posts' mental states with an emotion classifier and an intent classifier.
+
+    It uses the package's adapters, unless given a Hub id or folder for either classifier.
+    """
 
     def __init__(self, emotion_model: str | None = None, intent_model: str | None = None) -> None:
         self._models = {"emotion": emotion_model, "intent": intent_model}
@@ -38,7 +52,10 @@ class StateReader:
 
     @functools.cached_property
     def classifiers(self) -> dict[str, str]:
-        """The adapters are known without loading them, which would take torch."""
+        """The identity of each classifier.
+
+        The package's adapters are identified without loading them, which would import torch.
+        """
         return {
             name: self._loaded[name].identity if model else adapter_identity(ADAPTERS / name)
             for name, model in self._models.items()
@@ -51,6 +68,7 @@ class StateReader:
         return f"{self.classifiers} {digest_of([*code.glob('*.py'), *code.glob('*.txt')])}"
 
     def load(self) -> None:
+        """Loads both classifiers, if they are not loaded yet, and checks their labels."""
         check_emotion_labels(self._loaded["emotion"])
         check_intent_labels(self._loaded["intent"])
 
@@ -62,21 +80,27 @@ class StateReader:
         }
 
     def read(self, title: str, body: str) -> MentalStates:
+        """Returns the mental states of one post."""
         return self.read_many([(title, body)])[0]
 
     def read_many(self, posts: Sequence[tuple[str, str]]) -> list[MentalStates]:
-        """Each post is a title and a body. Their passages share batches, which is faster."""
+        """Returns the mental states of each post, given as a title and a body.
+
+        The posts' passages share batches, which is faster than reading them one by one.
+        """
         self.load()
-        titles, bodies = [_prose(title) for title, _ in posts], [_prose(body) for _, body in posts]
+        titles = [_prose(title) for title, _ in posts]
+        bodies = [_prose(body) for _, body in posts]
         emotions = read_emotions(self._loaded["emotion"], titles, bodies)
         intents = read_intents(self._loaded["intent"], titles, bodies)
         return [
-            MentalStates(**felt, **meant) for felt, meant in zip(emotions, intents, strict=True)
+            MentalStates(**emotion, **intent)
+            for emotion, intent in zip(emotions, intents, strict=True)
         ]
 
 
 def top_emotions(texts: Iterable[str], reporter: Reporter) -> dict[str, str]:
-    """Each text's strongest emotion by the package's classifier. Results are cached on disk."""
+    """Returns each text's strongest emotion by the package's classifier, cached on disk."""
     cache = DiskCache("emotions", adapter_identity(ADAPTERS / "emotion"))
     emotions = {text: (cache.get(text) or b"").decode() for text in texts}
     unread = [text for text, emotion in emotions.items() if not emotion]

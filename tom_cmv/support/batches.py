@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 Rows = Sequence[Sequence[int]]
 
-CPU_TOKENS, GPU_TOKENS = 1024, 16384  # A batch holds this many.
+CPU_TOKENS, GPU_TOKENS = 1024, 16384  # The most tokens in a batch, padding included.
 CPU_PADDING, GPU_PADDING = 0.04, 0.25  # This share of a batch may be padding.
-# Each batch reads all the weights, which takes as long as this many tokens. So much padding is
-# always cheaper than another batch.
+# Each batch reads all the weights, which takes as long as computing this many tokens. Padding up
+# to this amount is therefore cheaper than another batch.
 BATCH_COST = 48
 
 
@@ -55,7 +55,7 @@ def in_batches(
         else:
             yield from zip(batch, output, strict=True)
             continue
-        # Out here the traceback, and the memory that it holds, are gone.
+        # This is outside the except block, so that the traceback's tensors have been freed.
         if len(batch) == 1:
             fall_to_cpu(model, str(model.device))
         waiting = [half for whole in (*waiting, batch) for half in _halves(whole)]
@@ -64,7 +64,7 @@ def in_batches(
 def batches_of_like_length(
     rows: Rows, model: PreTrainedModel, most_tokens: int | None = None
 ) -> list[list[int]]:
-    """Indices of `rows`, grouped so that little of a batch is padding."""
+    """Groups the indices of `rows` by length, so that little of a batch is padding."""
     on_cpu = model.device.type == "cpu"
     limit, padding = (CPU_TOKENS, CPU_PADDING) if on_cpu else (GPU_TOKENS, GPU_PADDING)
     limit = most_tokens or limit
@@ -72,7 +72,10 @@ def batches_of_like_length(
     tokens = 0
     for index in sorted(range(len(rows)), key=lambda i: -len(rows[i])):
         tokens += len(rows[index])
-        size = len(rows[batches[-1][0]]) * (len(batches[-1]) + 1) if batches else limit + 1
+        size = limit + 1  # With no batch yet, this starts one.
+        if batches:
+            # The padded size with this row added. A batch's first row is its longest.
+            size = len(rows[batches[-1][0]]) * (len(batches[-1]) + 1)
         if size > limit or size - tokens > max(size * padding, BATCH_COST):
             batches.append([])
             tokens = len(rows[index])
@@ -83,11 +86,12 @@ def batches_of_like_length(
 def model_inputs(
     model: PreTrainedModel, batch: list[int], rows: Rows, segments: Rows | None = None
 ) -> dict[str, torch.Tensor]:
+    """Returns the model's keyword arguments for the rows in `batch`, padded and on its device."""
     import torch
 
     def padded(values: Rows, filler: int = 0) -> torch.Tensor:
         width = max(map(len, values))
-        filled = [[*row, *[filler] * (width - len(row))] for row in values]
+        filled = [list(row) + [filler] * (width - len(row)) for row in values]
         return torch.tensor(filled, device=model.device)
 
     inputs = {

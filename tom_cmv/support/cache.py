@@ -24,19 +24,23 @@ DEFAULT_GIGABYTES = 8.0
 _SHARE_BETWEEN_TRIMS = 0.05
 
 _trimming = threading.Lock()
-# This process may write so many bytes before it measures the cache again.
+# For each cache folder, the bytes that this process may write before it trims the cache again.
 _room_left: dict[Path, int] = {}
 
 
 class Entry(NamedTuple):
+    """A file in the cache, with its time of last use and its size in bytes."""
+
     last_used: float
     size: int
     path: Path
 
 
 class DiskCache:
+    """A store of bytes under keys that JSON can represent, shared between processes."""
+
     def __init__(self, kind: str, maker: str) -> None:
-        """`maker` names all that the values depend on besides their keys."""
+        """Opens the cache for `maker`, which names all but the key that affects a value."""
         assert kind in KINDS
         size_limit()  # A bad setting should show before any work is done.
         self._kind, self._maker = kind, maker
@@ -45,6 +49,7 @@ class DiskCache:
         return os.access(self._path(key), os.R_OK)
 
     def get(self, key: object) -> bytes | None:
+        """Returns the stored value and marks it as used, or None if it is missing or corrupt."""
         path = self._path(key)
         try:
             with path.open("rb", buffering=0) as file:
@@ -56,6 +61,7 @@ class DiskCache:
         return value if checksum == _checksum(path, value) else None
 
     def put(self, key: object, value: bytes) -> None:
+        """Stores a value atomically, unless it is too large. A failed write only warns."""
         if len(value) > size_limit() * _SHARE_BETWEEN_TRIMS:
             return
         path = self._path(key)
@@ -81,6 +87,7 @@ class DiskCache:
 
 
 def size_limit() -> int:
+    """Returns the cache's size limit in bytes, which TOM_CMV_CACHE_GB may set."""
     typed = os.environ.get("TOM_CMV_CACHE_GB") or str(DEFAULT_GIGABYTES)
     with suppress(ValueError):
         if 0 <= (gigabytes := float(typed)) < math.inf:
@@ -89,6 +96,7 @@ def size_limit() -> int:
 
 
 def entries(*kinds: str) -> Iterator[Entry]:
+    """Yields the cache's entries of these kinds, or of all kinds if none is named."""
     for kind in kinds or KINDS:
         for path in (cache_folder() / kind).glob("*/*.entry"):
             with suppress(OSError):
@@ -97,7 +105,7 @@ def entries(*kinds: str) -> Iterator[Entry]:
 
 
 def trim(to_bytes: int) -> None:
-    """Removes the entries that have gone unused longest."""
+    """Removes the least recently used entries, until the rest fit in `to_bytes`."""
     kept = 0
     for entry in sorted(entries(), reverse=True):
         kept += entry.size

@@ -22,7 +22,7 @@ class Checkpoint:
 
     @classmethod
     def named(cls, typed: str) -> "Checkpoint":
-        """From what a user typed: a folder, a Hub id, or `id@revision`."""
+        """Makes a checkpoint from what a user typed: a folder, a Hub id, or `id@revision`."""
         folder = user_path(typed)
         if folder.is_dir():
             return cls(str(folder))
@@ -35,6 +35,7 @@ class Checkpoint:
 
     @property
     def is_folder(self) -> bool:
+        """Whether the source is a local folder, which is always held as an absolute path."""
         return Path(self.source).is_absolute()
 
     @property
@@ -50,13 +51,20 @@ class Checkpoint:
 
     @property
     def is_here(self) -> bool:
-        """A download that was stopped can leave the small files without the weights."""
+        """Whether the weights are on this machine.
+
+        A download that was stopped can leave the small files without the weights.
+        """
         folder = Path(self.source) if self.is_folder else self.download_folder
         return bool(folder and any(p.suffix in WEIGHT_SUFFIXES for p in folder.iterdir()))
 
     @property
     def location(self) -> str:
-        """What to load. Given an id, transformers calls the Hub even with `local_files_only`."""
+        """The folder or Hub id to give to transformers.
+
+        Offline it is the download's folder, since transformers calls the Hub for an id even with
+        `local_files_only`.
+        """
         if self.is_folder or not is_offline():
             return self.source
         if self.download_folder is None:
@@ -65,7 +73,7 @@ class Checkpoint:
 
     @property
     def name(self) -> str:
-        """For signatures, which are published and so hold no paths."""
+        """The Hub id or the folder's name, for signatures, which are public and hold no paths."""
         return Path(self.source).name if self.is_folder else self.source
 
 
@@ -80,7 +88,7 @@ _PINNED = {checkpoint.source: checkpoint.revision for checkpoint in (ROBERTA, DI
 
 
 def digest_of(files: Iterable[Path]) -> str:
-    """Stands in for a revision where weights have none."""
+    """Returns a short digest of the files' contents, which serves as their version."""
     digest = hashlib.sha256()
     for path in sorted(files):
         with path.open("rb") as file:
@@ -90,7 +98,10 @@ def digest_of(files: Iterable[Path]) -> str:
 
 @functools.cache
 def is_offline() -> bool:
-    """It asks once, since the Hub's client would retry each file for half a minute."""
+    """Returns whether the Hugging Face Hub is unreachable, or offline mode is set.
+
+    It asks once, since the Hub's client would retry each file for half a minute.
+    """
     from huggingface_hub import constants, get_session, is_offline_mode
 
     if is_offline_mode():

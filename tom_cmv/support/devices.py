@@ -11,7 +11,7 @@ from tom_cmv.support.progress import notify_once
 if TYPE_CHECKING:
     import torch
 Fast = bool | str | None
-ALWAYS = "always"  # This also holds where it is slower, to match scores made elsewhere.
+ALWAYS = "always"  # Uses bfloat16 even where it is slower, to match scores made elsewhere.
 _WORTHWHILE_GAIN = 1.3
 _TRIAL_ROWS = 144
 
@@ -20,9 +20,11 @@ def chosen_device(typed: str | None) -> str:
     """Returns the device that was named, or else a GPU that works, or else the CPU."""
     import torch
 
-    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-    present = ["cuda", *present] if torch.cuda.is_available() else []
-    present += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
+    cards = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    present = ["cuda", *cards] if torch.cuda.is_available() else []
+    if torch.backends.mps.is_available():
+        present.append("mps")
+    present.append("cpu")
     name = "auto" if typed is None else str(typed).lower()
     if name not in ("auto", *present):
         raise ArgumentError(f"There is no device {typed!r} here. Choose from {', '.join(present)}.")
@@ -45,13 +47,17 @@ def _failure_on(device: str) -> str | None:
         ones = torch.ones(8, 8, device=device)
         total = float((ones @ ones).softmax(1).sum())
     except (RuntimeError, AssertionError) as error:  # Torch raises either.
-        # A full card works, and has a fallback of its own.
+        # A card that is only out of memory still works, and `fall_to_cpu` handles that later.
         return None if is_out_of_memory(error) else first_line(error)
     return None if abs(total - len(ones)) < 0.01 else "a small test gave a wrong result"
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """CUDA's allocator has a class for it; MPS, cuBLAS and a new CUDA context only say so."""
+    """Returns whether an error from torch means that the device is out of memory.
+
+    CUDA's allocator raises a class of its own. MPS, cuBLAS and a new CUDA context say so only in
+    the message.
+    """
     import torch
 
     text = str(error).lower()
@@ -61,6 +67,7 @@ def is_out_of_memory(error: Exception) -> bool:
 
 
 def fall_to_cpu(model: torch.nn.Module, device: str) -> None:
+    """Moves a model from a full `device` to the CPU, frees its GPU memory and warns the user."""
     import torch
 
     model.to("cpu")
@@ -72,6 +79,7 @@ def fall_to_cpu(model: torch.nn.Module, device: str) -> None:
 
 
 def uses_bfloat16(fast: Fast, device: str) -> bool:
+    """Returns whether to use bfloat16: if `fast` is "always", or true on a device that gains."""
     if fast not in (None, False, True, ALWAYS):
         raise ArgumentError(f"fast is {fast!r}. Set it to true, false or {ALWAYS}.")
     if fast and fast != ALWAYS and not _has_bfloat16(device):
@@ -91,6 +99,6 @@ def _has_bfloat16(device: str) -> bool:
     if device != "cpu":
         return device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
 
-    # Processors without it emulate it, several times slower, and torch does not say which do.
+    # Some processors emulate bfloat16, several times slower. Torch does not say which, so time it.
     in_float32 = multiply_rate(_TRIAL_ROWS, device, torch.float32)
     return multiply_rate(_TRIAL_ROWS, device, torch.bfloat16) > _WORTHWHILE_GAIN * in_float32

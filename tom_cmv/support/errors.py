@@ -11,22 +11,22 @@ class TomCmvError(click.ClickException):
 
 
 class ArgumentError(TomCmvError, ValueError):
-    pass
+    """An argument or option has a value that cannot be used."""
 
 
 class ModelUnavailableError(TomCmvError):
-    pass
+    """A pretrained model cannot be loaded, or is unfit for its job."""
 
 
 def first_line(error: BaseException) -> str:
-    """A library's error, short enough to quote inside one of ours."""
+    """Returns the first sentence of a library's error, short enough to quote inside one of ours."""
     lines = str(error).strip().splitlines() or [type(error).__name__]
     return lines[0].split(". ")[0][:200].rstrip(".:")
 
 
 @contextmanager
 def failing_as(problem: str, fix: str, *kinds: type[Exception]) -> Iterator[None]:
-    """Turns errors of these kinds, or else the system's, into one of ours."""
+    """Turns errors of these kinds, by default OSError, into a TomCmvError that names the fix."""
     caught = kinds or (OSError,)
     try:
         yield

@@ -7,7 +7,11 @@ from contextlib import contextmanager
 
 @contextmanager
 def cycle_collection(is_on: bool) -> Iterator[None]:
-    """While it is on, it goes through them all again and again, to find next to nothing."""
+    """Turns Python's cyclic garbage collector on or off within the block.
+
+    With millions of live objects, the collector scans them again and again and frees next to
+    nothing.
+    """
     was_on = gc.isenabled()
     (gc.enable if is_on else gc.disable)()
     try:

@@ -20,7 +20,8 @@ def loading(checkpoint: Checkpoint) -> Iterator[None]:
     """Keeps the libraries quiet, but for download bars, and turns their failures into one line."""
     from transformers.utils import logging
 
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    verbosity = logging.get_verbosity()
+    had_bars = logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     if checkpoint.is_folder or checkpoint.download_folder:
         logging.disable_progress_bar()
@@ -29,7 +30,8 @@ def loading(checkpoint: Checkpoint) -> Iterator[None]:
     except TomCmvError:
         raise
     except Exception as error:
-        cause, fix = first_line(error), "Check its name and that huggingface.co can be reached"
+        cause = first_line(error)
+        fix = "Check its name and that huggingface.co can be reached"
         if checkpoint.is_folder:
             fix = "Check that the folder holds a whole model"
         elif is_offline():
@@ -47,7 +49,7 @@ def loading(checkpoint: Checkpoint) -> Iterator[None]:
 def load_pretrained(
     model_class: Any, checkpoint: Checkpoint, device: str | None = None, **overrides: Any
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-    """A model ready for inference. One with random weights in it is refused."""
+    """Loads a model for inference and its tokenizer, and refuses one with missing weights."""
     import torch
     from transformers import AutoTokenizer
 
@@ -86,7 +88,10 @@ def for_inference(model: PreTrainedModel, device: str | None = None) -> PreTrain
 
 
 def identity_of(checkpoint: Checkpoint) -> str:
-    """`name@version`. The version is known once the checkpoint has been downloaded."""
+    """Returns `name@version`, where the version is the commit or a digest of a folder's weights.
+
+    A Hub checkpoint's version is "unknown" until it has been downloaded.
+    """
     if checkpoint.is_folder:
         files = Path(checkpoint.source).iterdir()
         version = digest_of(path for path in files if path.suffix in WEIGHT_SUFFIXES)

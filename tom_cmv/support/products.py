@@ -77,7 +77,7 @@ def use_fastest_products(model: torch.nn.Module) -> None:
         if type(module) is torch.nn.Linear:
             module.__class__ = FastLinear
     if next(model.parameters()).is_cpu:
-        # The trial is fairest now, before a local model generates beside it.
+        # Time the routes now, before a local model's generation competes for the cores.
         fastest_routes(torch.get_num_threads())
 
 

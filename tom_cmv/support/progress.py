@@ -26,24 +26,30 @@ logger = logging.getLogger("tom_cmv")
 
 
 class Reporter(Protocol):
-    def progress(self, stage: str, done: int, total: int | None) -> None: ...
+    """Where long-running work sends its progress and its notices."""
 
-    def notice(self, message: str) -> None: ...
+    def progress(self, stage: str, done: int, total: int | None) -> None:
+        """Reports that `done` of a stage's `total` items are finished. The total may be unknown."""
+
+    def notice(self, message: str) -> None:
+        """Tells the user something that does not stop the work."""
 
 
 def console(stderr: bool = False) -> Console:
+    """Returns a rich console that prints text as it is, with no markup, highlighting or emoji."""
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
 def printable(text: str) -> str:
+    """Replaces surrogates and control characters, other than tab and newline, with U+FFFD."""
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
 
 
 class ProgressDisplay:
-    """Bars in a terminal; in a log file, a line now and then."""
+    """A `Reporter` that draws bars in a terminal, and writes a line now and then to a log file."""
 
     def __init__(self, transient: bool = False) -> None:
-        """`transient` bars leave nothing behind."""
+        """Prepares the bars, which are erased at the end if they are `transient`."""
         self._bars = Progress(
             TextColumn("{task.description}"),
             BarColumn(),
@@ -67,6 +73,7 @@ class ProgressDisplay:
             self._bars.stop()
 
     def progress(self, stage: str, done: int, total: int | None) -> None:
+        """Updates a stage's bar, which is added at the stage's first report."""
         if stage not in self._stages:
             self._bars.start()
             self._stages[stage] = self._bars.add_task(stage, total=total)
@@ -81,6 +88,7 @@ class ProgressDisplay:
             self._print(f"{stage}: {done:,}{estimate}")
 
     def notice(self, message: str) -> None:
+        """Prints a message to standard error, and keeps it in `notices`."""
         self.notices.append(message)
         self._print(message)
 
@@ -89,12 +97,18 @@ class ProgressDisplay:
 
 
 def rounded_time(seconds: float) -> str:
+    """Returns a rough duration in words, as in "about 5 min"."""
     if seconds < 60:
         return "under a minute"
-    return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.1f} h"
+    if seconds < 5400:
+        return f"about {seconds / 60:.0f} min"
+    return f"about {seconds / 3600:.1f} h"
 
 
 @functools.cache
 def notify_once(message: str) -> None:
-    """Five tasks in one run would otherwise say the same thing five times."""
+    """Logs a warning, unless this process has already logged the same one.
+
+    Five tasks in one run would otherwise say the same thing five times.
+    """
     logger.warning(message)

@@ -29,12 +29,11 @@ def text_lines(name: str, binary: BinaryIO, longest: int = -1) -> Iterator[str]:
     start = buffered.peek()
     encoding = ftfy.guess_bytes(start)[1] if len(start) <= MAX_GUESSED else "utf-8"
     if encoding.startswith("utf"):
-        lines: Iterable[str] = iter(
-            partial(io.TextIOWrapper(buffered, encoding).readline, longest), ""
-        )
+        decoded = io.TextIOWrapper(buffered, encoding)
+        lines: Iterable[str] = iter(partial(decoded.readline, longest), "")
     else:
-        # One stray or missing byte makes the guess wrong for a whole UTF-8 file, so each line gets
-        # its own.
+        # One stray or missing byte makes the guess wrong for a whole UTF-8 file, so each line's
+        # encoding is guessed separately.
         lines = (_mended(name, line, encoding) for line in start.splitlines(keepends=True))
     for line in lines:
         yield line.lstrip("\ufeff")  # Joined files have a byte-order mark where each began.
@@ -65,7 +64,10 @@ def digest_text(text: str) -> str:
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """Text is quoted, so that no other separator splits it, and never runs as a formula."""
+    """Formats rows as CSV that is safe to open in a spreadsheet.
+
+    Text is quoted, so that no other separator splits it, and never runs as a formula.
+    """
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
     return text.getvalue()
@@ -77,21 +79,24 @@ def _inert(cell: object) -> object:
 
 
 def listed(names: Iterable[str]) -> str:
+    """Joins one or more names, as in "a, b and c"."""
     *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def counted(number: int, unit: str) -> str:
+    """Returns a number with its unit in the singular or plural, as in "1,200 posts"."""
     return f"1 {unit}" if number == 1 else f"{number:,} {unit}s"
 
 
 def some_of(ids: Sequence[str]) -> str:
+    """Lists the first few ids, and says how many more there are."""
     more = f" and {len(ids) - IDS_SHOWN:,} more" if len(ids) > IDS_SHOWN else ""
     return ", ".join(ids[:IDS_SHOWN]) + more
 
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
-    """Numbers in them sort as numbers."""
+    """Sorts names so that the numbers in them compare as numbers: "model-7" before "model-13"."""
 
     def key(name: str) -> list[str | float]:
         parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", name)

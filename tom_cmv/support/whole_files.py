@@ -31,7 +31,7 @@ def staged(target: Path, content: bytes) -> Iterator[Path]:
 
 
 def replace_all(files: Mapping[Path, bytes]) -> None:
-    """No file is replaced before all are on the disk. They are then renamed in their order."""
+    """Writes all the files to the disk, and only then renames each over its target, in order."""
     with ExitStack() as stack:
         partials = [stack.enter_context(staged(*file)) for file in files.items()]
         for partial, target in zip(partials, files, strict=True):
@@ -39,7 +39,7 @@ def replace_all(files: Mapping[Path, bytes]) -> None:
 
 
 def locked(path: Path, doing: str, reporter: Reporter) -> AbstractContextManager[object]:
-    """Takes the lock at once, or says what it waits for. Leaving a `with` block frees it."""
+    """Takes a file lock, with a notice if it has to wait. Leaving a `with` block frees it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path)
     try:

@@ -17,6 +17,8 @@ SHARE_OF_RATE = 0.8
 
 
 class Size(NamedTuple):
+    """A transformer's depth and width, and the size of its download if that is known."""
+
     layers: int
     width: int
     megabytes: int | None = None
@@ -36,6 +38,8 @@ SIZES = {
 
 
 class Workload(NamedTuple):
+    """A model and the way that it will be run, from which its running time is estimated."""
+
     checkpoint: Checkpoint
     max_tokens: int
     device: str | None
@@ -44,10 +48,12 @@ class Workload(NamedTuple):
 
     @property
     def layers(self) -> int:
+        """The number of layers that are run. An unknown model is taken to be BERT-base."""
         return self.last_layer or (size_of(self.checkpoint) or BERT_BASE).layers
 
     @property
     def is_fast(self) -> bool:
+        """Whether the model is to run in bfloat16."""
         return uses_bfloat16(self.fast, chosen_device(self.device))
 
     def seconds(self, lengths: Iterable[int]) -> list[float]:
@@ -66,10 +72,11 @@ def layer_operations(tokens: float, width: int) -> float:
 
 
 def size_of(checkpoint: Checkpoint) -> Size | None:
-    """None for a model that we do not know, and that is not here."""
+    """Returns a model's size from `SIZES` or its local config.json, or None if neither has it."""
     if checkpoint.source in SIZES:
         return SIZES[checkpoint.source]
-    if folder := Path(checkpoint.source) if checkpoint.is_folder else checkpoint.download_folder:
+    folder = Path(checkpoint.source) if checkpoint.is_folder else checkpoint.download_folder
+    if folder:
         with suppress(OSError, ValueError, KeyError):
             config = json.loads((folder / "config.json").read_bytes())
             return Size(config["num_hidden_layers"], config["hidden_size"])

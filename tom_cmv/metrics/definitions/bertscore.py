@@ -9,6 +9,8 @@ from tom_cmv.support.workload import Workload
 
 
 class BertScore(EncoderMetric):
+    """The cosine similarity of two texts' mean-pooled sentence embeddings."""
+
     name = "bertscore"
     meaning = "a reply's likeness in meaning to the closest human reply, by sentence embeddings"
     options = ("device", "fast")

@@ -14,6 +14,8 @@ DISTILBERT_LAYER = 5
 
 
 class BertScoreF1(EncoderMetric):
+    """The F1 of greedily matching each token to the most similar one in the other text."""
+
     name = "bertscore_f1"
     meaning = "a reply's likeness to the closest human reply, by each word's embedding"
     options = ("bertscore_f1_model", "bertscore_f1_layer", "device", "fast")
@@ -38,7 +40,8 @@ class BertScoreF1(EncoderMetric):
         checkpoint = Checkpoint.named(model) if model else DISTILBERT
         if layer is None and checkpoint == DISTILBERT:
             layer = DISTILBERT_LAYER
-        _check_layer(layer, checkpoint, size.layers if (size := size_of(checkpoint)) else None)
+        size = size_of(checkpoint)
+        _check_layer(layer, checkpoint, size.layers if size else None)
         return EncoderPlan(Workload(checkpoint, 512, device, fast, layer), _every_token)
 
     def settings(self) -> dict[str, object]:
@@ -58,7 +61,10 @@ class BertScoreF1(EncoderMetric):
 
 
 def _check_layer(layer: object, checkpoint: Checkpoint, layers: int | None) -> None:
-    """`layers` is not known for every model before it is downloaded."""
+    """Raises an ArgumentError unless `layer` is an integer from 1 to `layers`.
+
+    `layers` is None for an unknown model that is not downloaded yet, and then sets no upper bound.
+    """
     if type(layer) is not int or not 1 <= layer <= (layers or layer):
         raise ArgumentError(
             f"bertscore_f1 needs a layer of {checkpoint.name} from 1 to {layers or 'its last'}, "

@@ -38,6 +38,8 @@ class _Miss(NamedTuple):
 
 
 class Bleurt(Metric):
+    """BLEURT's rating of a pair. Loading checks the model against any published outputs."""
+
     name = "bleurt"
     meaning = "a trained model's rating of a reply's likeness to the closest human reply"
     options = ("bleurt_checkpoint", "device", "fast")
@@ -122,6 +124,9 @@ class Bleurt(Metric):
 
 
 def _longest_first(reference: int, reply: int, room: int) -> tuple[int, int]:
-    """How many tokens of each fit. As in BLEURT's own code, a tie costs the reply a token."""
+    """Returns how many tokens of the reference and the reply fit, truncating the longer first.
+
+    As in BLEURT's own code, a tie costs the reply a token.
+    """
     kept_of_reply = min(reply, max(room // 2, room - reference))
     return min(reference, room - kept_of_reply), kept_of_reply

@@ -12,6 +12,8 @@ PUNCTUATION = frozenset(string.punctuation)
 
 
 class MoverScore(EncoderMetric):
+    """One minus the earth mover's distance, leaving out punctuation and "##" word pieces."""
+
     name = "moverscore"
     meaning = "how little a reply's word embeddings must move to reach the closest human reply's"
     options = ("device", "fast")

@@ -8,6 +8,8 @@ from tom_cmv.metrics.base import Metric, PairScore, TextPair, f1, texts_of
 
 
 class RougeL(Metric):
+    """The F1 of the longest common subsequence of two texts' words."""
+
     name = "rouge_l"
     meaning = "how many words a reply shares, in order, with the closest human reply"
     column = 1
@@ -27,6 +29,8 @@ class RougeL(Metric):
 
 
 class RougeLsum(Metric):
+    """Summary-level ROUGE-L, from the union of the longest common subsequences of lines."""
+
     name = "rouge_lsum"
     meaning = "rouge_l, taken line by line"
     column = 6
@@ -35,15 +39,17 @@ class RougeLsum(Metric):
         return {"stem": "no", "split": "newline"}
 
     def score_pairs(self, pairs: Sequence[TextPair]) -> list[PairScore]:
-        lines = {
-            text: [words for line in text.split("\n") if (words := _words(line))]
-            for text in texts_of(pairs)
-        }
+        lines = {text: _words_by_line(text) for text in texts_of(pairs)}
         return [_summary_score(lines[reply], lines[reference]) for reply, reference in pairs]
 
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", text.lower())
+
+
+def _words_by_line(text: str) -> list[list[str]]:
+    lines = map(_words, text.split("\n"))
+    return [words for words in lines if words]
 
 
 def _score(hits: int, reply_length: int, reference_length: int) -> PairScore:
@@ -57,7 +63,7 @@ def _summary_score(reply: list[list[str]], reference: list[list[str]]) -> PairSc
 
 
 def _matched_places(line: list[str], reply: list[list[str]]) -> set[int]:
-    """The places in `line` that its longest common subsequence with any reply line uses.
+    """Returns the positions in `line` of its longest common subsequence with each reply line.
 
     Ties decide the score, and rapidfuzz breaks them differently from `rouge-score`.
     """
