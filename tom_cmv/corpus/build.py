@@ -22,6 +22,10 @@ from tom_cmv.support.progress import Reporter
 def build_corpus(
     request: Request, out: Path, reader: StateReader | None, reporter: Reporter
 ) -> Manifest:
+    """Builds a corpus in `out` from files, a download or another corpus, and returns its manifest.
+
+    With no `reader`, no mental states are labelled.
+    """
     request = request.checked()
     check_destination(out)
     excluded = _marks_of(request.exclude)
@@ -31,7 +35,8 @@ def build_corpus(
         contents = narrowed(gather_files(request, reporter), excluded, Window())
         return store_with_states(contents, reader, out, reporter)
 
-    service = (Reddit if request.source == "reddit" else Archive)(request, reporter)
+    service_class = Reddit if request.source == "reddit" else Archive
+    service = service_class(request, reporter)
     if reader:
         reader.load()  # A missing classifier should show before a long download.
     if service.steps.is_resumed:
@@ -50,7 +55,8 @@ def _from_corpus(
     request: Request, excluded: set[str], reader: StateReader | None, out: Path, reporter: Reporter
 ) -> Manifest:
     corpus = open_corpus(request.corpus)
-    manifest, contents = corpus.manifest, narrowed(corpus.contents(), excluded, request.window)
+    manifest = corpus.manifest
+    contents = narrowed(corpus.contents(), excluded, request.window)
     made_by = manifest.classifiers, manifest.built_with
     if reader and made_by != (reader.classifiers, this_version()):
         return store_with_states(contents, reader, out, reporter)
@@ -63,13 +69,17 @@ def _from_corpus(
 
 
 def _marks_of(datasets: Sequence[str]) -> set[str]:
-    """The ids of their posts, and digests of their texts, since a file may have no real ids."""
+    """Returns the ids of these corpora's posts and the digests of their texts.
+
+    The digests are needed because a file may have no real ids.
+    """
     marks: set[str] = set()
     for dataset in datasets:
         if dataset == TEST_SET:  # These are known with no download.
             marks |= held_out_marks()
         else:
             corpus = open_corpus(dataset)
-            posts = posts_in(corpus.posts, corpus.pairs)
-            marks.update(*((post_id, post_digest(*text)) for post_id, text in posts))
+            for post_id, text in posts_in(corpus.posts, corpus.pairs):
+                marks.add(post_id)
+                marks.add(post_digest(*text))
     return marks

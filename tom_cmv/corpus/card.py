@@ -9,7 +9,10 @@ CARD_MARK = "A corpus for the tom-cmv benchmark"
 
 
 def dataset_card(manifest: Manifest, folder: Path, configs: dict[str, str]) -> str:
-    """`configs` gives each table's file, under the name by which `load_dataset` opens it."""
+    """Returns the text of a corpus's README.md, in the form of a Hugging Face dataset card.
+
+    `configs` gives each table's file, under the name by which `load_dataset` opens it.
+    """
     # `load_dataset` serves its cached rows until this block changes, so it holds the files' hashes.
     block = ""
     for name, path in configs.items():

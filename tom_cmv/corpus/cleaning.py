@@ -43,7 +43,10 @@ def plain_text(text: str) -> str:
 
 
 def clean_text(text: str) -> str:
-    """The cleaning that titles, bodies and replies all get."""
+    """Returns plain text with each mention of a user replaced by "[user]".
+
+    Titles, bodies and replies all get this cleaning.
+    """
     text = plain_text(text)
     if "/" not in text:  # The search is slow, and most texts need none.
         return text
@@ -51,15 +54,17 @@ def clean_text(text: str) -> str:
 
 
 def clean_body(body: str) -> str:
+    """Returns a post's cleaned body, without the subreddit's boilerplate or the poster's edits."""
     return without_edits(without_boilerplate(clean_text(body)))
 
 
 def clean_reply(reply: str, strip_quotes: bool) -> str:
+    """Returns a reply's cleaned text, without its block quotations if `strip_quotes` is set."""
     return without_quotations(clean_text(reply)) if strip_quotes else clean_text(reply)
 
 
 def clean_paired_reply(reply: str, strip_quotes: bool) -> str:
-    """A reply of a pair also loses its edits, which may thank the poster for the delta."""
+    """Cleans a reply of a pair and cuts its edits, which may thank the poster for the delta."""
     text = _EDIT_IN_A_SENTENCE.sub(r"\1", without_edits(clean_text(reply))).strip()
     return without_quotations(text) if strip_quotes else text
 
@@ -75,6 +80,7 @@ def without_boilerplate(body: str) -> str:
 
 
 def without_quotations(reply: str) -> str:
+    """Returns a reply without its Markdown block quotations."""
     # As in Markdown, a quotation runs on to the next blank line; ">!" opens a spoiler.
     unquoted = re.sub(r"^ {0,3}>(?!!).*(?:\n[ \t]*\S.*)*\n*", "", reply, flags=re.M)
     return unquoted.strip()
@@ -88,7 +94,7 @@ class Passages(NamedTuple):
 
 
 def passages_of(text: str) -> Passages:
-    """Parts what a comment says from what it quotes, as Markdown shows them."""
+    """Separates what a comment says from what it quotes, as Markdown shows them."""
     passages, depth = Passages([], []), 0
     for block in _MARKDOWN.parse(text):
         if block.tag == "blockquote":

@@ -20,12 +20,17 @@ _REMOVAL = re.compile(r"\A\W*the moderators(?!.*delta awarded)|been removed", re
 
 
 class Delta(NamedTuple):
+    """A comment in which the poster gave a delta, and whether the award stands."""
+
     comment: Comment
     stands: bool  # It is False if it was refused or withdrawn, or may have been.
 
 
 def could_bear_on_a_delta(comment: Comment) -> bool:
-    """A quick test that passes every comment whose text this module needs."""
+    """Returns whether a comment's text may be needed to find or confirm a delta.
+
+    The test is quick, and passes some comments that turn out not to matter.
+    """
     body = comment.body
     has_sign = "∆" in body or "Δ" in body or "!" in body or "&" in body
     may_be_a_trace = _is_verdict(comment) or is_nobody(comment.author) or is_notice(body)
@@ -33,6 +38,7 @@ def could_bear_on_a_delta(comment: Comment) -> bool:
 
 
 def posters_deltas(post: Submission, comments: list[Comment]) -> Iterator[Delta]:
+    """Yields each delta that the poster gave in answer to a comment, refused ones included."""
     verdicts = defaultdict(list)
     for comment in filter(_is_verdict, comments):
         verdicts[comment.parent_id].append(comment)
@@ -40,7 +46,7 @@ def posters_deltas(post: Submission, comments: list[Comment]) -> Iterator[Delta]
     for comment in comments:
         if comment.top_level or not is_by_poster(comment, post):
             continue
-        # DeltaBot's word goes first, since this copy of the text may be from before an edit.
+        # DeltaBot's verdict takes priority, since this copy of the text may predate an edit.
         if comment.id in verdicts:
             yield Delta(comment, stands=_is_upheld(verdicts[comment.id]))
         elif _has_delta(comment):
@@ -48,7 +54,7 @@ def posters_deltas(post: Submission, comments: list[Comment]) -> Iterator[Delta]
 
 
 def possible_deltas(post: Submission, comments: list[Comment]) -> Iterator[Comment]:
-    """Where a delta of the poster's may have stood, though its author, text or award is lost."""
+    """Yields comments that may mark a poster's delta whose author, text or award is lost."""
     signed = {comment.id for comment in comments if not is_nobody(comment.author)}
     lost_an_answer = _lost_an_answer(comments)
     for c in comments:
@@ -59,7 +65,10 @@ def possible_deltas(post: Submission, comments: list[Comment]) -> Iterator[Comme
 
 
 def _lost_an_answer(comments: list[Comment]) -> set[str]:
-    """A deleted comment may lose its author too, so any such answer may have been DeltaBot's."""
+    """Returns the ids of the comments that have a deleted answer with no known author.
+
+    A deleted comment may lose its author too, so any such answer may have been DeltaBot's.
+    """
     return {c.parent_id for c in comments if is_nobody(c.author) and is_gone(c)}
 
 
@@ -68,7 +77,10 @@ def _is_verdict(comment: Comment) -> bool:
 
 
 def _is_upheld(verdicts: list[Comment]) -> bool:
-    """DeltaBot deletes its award if the delta is edited out, or if the moderators remove it."""
+    """Returns whether DeltaBot's answers hold an award that is later than every reversal.
+
+    DeltaBot deletes its award if the delta is edited out, or if the moderators remove it.
+    """
     reversals = [v for v in verdicts if is_gone(v) or _REMOVAL.search(v.body)]
     awards = [v for v in verdicts if v not in reversals and _AWARD.search(v.body)]
     return any(all(is_before(reversal, award) for reversal in reversals) for award in awards)
@@ -77,7 +89,7 @@ def _is_upheld(verdicts: list[Comment]) -> bool:
 def _has_delta(comment: Comment) -> bool:
     if not could_bear_on_a_delta(comment):
         return False
-    # The added line keeps the indent of the first, which may mark it as code, from being stripped.
+    # An indent may mark the first line as code. The line put before it keeps that indent.
     text = plain_text(f".\n\n{comment.body}")
     # For DeltaBot a quotation ends with its line, where in Markdown it runs on to a blank one.
     return any(map(_DELTA.search, passages_of(_QUOTED_LINE.sub("", text)).said))

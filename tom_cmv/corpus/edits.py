@@ -63,7 +63,10 @@ _SEPARATOR = re.compile(r"^[ \t]*(?:[-_*=~—–\\][ \t]*)+$", re.M)
 
 
 def without_edits(body: str) -> str:
-    """The poster's view. It is empty if the edits cannot be cut without taking the view too."""
+    """Returns a post's body with the poster's edits cut out.
+
+    It is empty if the edits cannot be cut without taking the poster's view too.
+    """
     lowered = body.lower()
     if not ("edit" in lowered or "update" in lowered or "ETA" in body):
         return body
@@ -86,7 +89,7 @@ def _unlabelled_length(text: str) -> int:
 
 
 def _split_opening(body: str) -> tuple[str, str]:
-    """The edits at the top of a post, and the rest."""
+    """Splits a post into the edits at its top and the rest."""
     if not opens_with_edit(body):
         return "", body
     for line in islice(_SEPARATOR.finditer(body), _MAX_OPENING_EDITS):
@@ -101,14 +104,20 @@ def _split_opening(body: str) -> tuple[str, str]:
 
 
 def opens_with_edit(text: str) -> bool:
-    """False if the post goes on in the same line, after an edit in brackets."""
+    """Returns whether the text starts with the label of an edit.
+
+    It is False if the edit is in brackets and the post goes on after it in the same line.
+    """
     bracketed = _IN_BRACKETS.match(text)
     goes_on = bracketed and text[bracketed.end() :].partition("\n")[0].strip()
     return bool(_OPENS_LINE.match(text)) and not goes_on
 
 
 def _is_closed_edit(paragraph: str) -> bool:
-    """A short one, or one that ends in a colon, is the heading of an edit that goes on below."""
+    """Returns whether the paragraph is a complete edit, set in emphasis from start to end.
+
+    A short one, or one that ends in a colon, is the heading of an edit that goes on below.
+    """
     return (
         len(paragraph) > _LONGEST_HEADING
         and _OPENS_LINE.match(paragraph) is not None
@@ -117,7 +126,10 @@ def _is_closed_edit(paragraph: str) -> bool:
 
 
 def _paragraphs_of(text: str) -> list[str]:
-    """Each keeps the blank lines after it, so that joining them gives the text back."""
+    """Splits text into paragraphs.
+
+    Each keeps the blank lines after it, so that joining them gives the text back.
+    """
     return re.split(r"(?<=\n\n)(?!\n)", text)
 
 

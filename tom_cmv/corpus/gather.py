@@ -18,7 +18,9 @@ from tom_cmv.tabular.damage import Damage
 
 
 def gather_files(request: Request, reporter: Reporter) -> Contents:
-    listed, damage = _id_list(request), Damage()
+    """Reads the request's files, and selects their threads and pairs."""
+    listed = _id_list(request)
+    damage = Damage()
     needs_scores = not (listed and listed.header)
     records = read_files(request.files, damage, reporter, request.order_is_ranking, needs_scores)
     source = ", ".join(path.resolve().name for path in request.files)
@@ -26,6 +28,7 @@ def gather_files(request: Request, reporter: Reporter) -> Contents:
 
 
 def gather_download(service: Service) -> Contents:
+    """Downloads the request's id list, or else its window, and selects the threads and pairs."""
     listed = _id_list(service.request)
     records = service.records_named(listed.names) if listed else service.records_in_window()
     return select_threads(records, service.name, service.request, service.reporter, listed)
@@ -39,7 +42,13 @@ def select_threads(
     listed: IdList | None = None,
     damage: Damage | None = None,
 ) -> Contents:
-    header, rebuild = listed and listed.header, listed and Rebuild(listed)
+    """Selects threads and pairs from records, and returns them with their provenance and id list.
+
+    With `listed`, only the listed records count, and the settings in its header replace the
+    request's. It raises NoPostsError if nothing is left.
+    """
+    header = listed.header if listed else None
+    rebuild = Rebuild(listed) if listed else None
     if header:
         request = replace(
             request, strip_quotes=header.strip_quotes, order_is_ranking=header.order_is_ranking

@@ -8,7 +8,10 @@ from tom_cmv.support.errors import TomCmvError, failing_as
 
 
 def check_push(repository: str, public: bool) -> None:
-    """Checks what it can before the build, which may take an hour."""
+    """Refuses a push with a bad name or token, or to a repository of the other visibility.
+
+    It can run before the build, which may take an hour.
+    """
     from huggingface_hub import HfApi, get_token
     from huggingface_hub.errors import RepositoryNotFoundError
 
@@ -29,11 +32,14 @@ def check_push(repository: str, public: bool) -> None:
 
 
 def push_corpus(folder: Path, repository: str, public: bool) -> None:
+    """Uploads a corpus folder in one commit, and creates the dataset repository if need be."""
     from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 
     check_push(repository, public)
     again = ["tom-cmv", "build", str(folder), "--out", str(folder), "--no-states"]
-    again += ["--push-to-hub", repository, *(["--public"] if public else [])]
+    again += ["--push-to-hub", repository]
+    if public:
+        again.append("--public")
     retry = f"The corpus is saved. To push it: {shlex.join(again)}"
     with failing_as(f"The push to {repository} failed", retry, Exception):
         HfApi().create_repo(repository, repo_type="dataset", private=not public, exist_ok=True)

@@ -31,6 +31,8 @@ _PAIR = re.compile(r"pair t3_(\S+) (\w+) t1_(\S+) (\w+) t1_(\S+) (\w+)")
 
 
 class Header(BaseModel):
+    """The first line of an id list, with the settings under which its corpus was built."""
+
     format_version: int = ID_LIST_FORMAT
     rules_version: int
     strip_quotes: bool
@@ -39,6 +41,8 @@ class Header(BaseModel):
 
 
 class Entry(NamedTuple):
+    """A ranked post or reply of an id list: its line number, text digest and score."""
+
     position: int
     digest: str | None = None
     score: int | None = None
@@ -46,7 +50,10 @@ class Entry(NamedTuple):
 
 @dataclass
 class IdList:
-    """Without a header it is someone's plain list of ids, and the replies' own scores rank them."""
+    """A parsed id list.
+
+    Without a header it is a user's plain list of ids, and the replies' own scores rank them.
+    """
 
     header: Header | None = None
     ranked: dict[str, Entry] = field(default_factory=dict)  # The keys start with t3_ or t1_.
@@ -55,19 +62,23 @@ class IdList:
 
     @property
     def names(self) -> list[str]:
+        """Every listed post and comment once, with its t3_ or t1_ prefix."""
         return list(self.ranked | self.paired_digests)
 
 
 def digest(*texts: str) -> str:
+    """Returns the first 8 hex digits of the SHA-256 of the texts, joined by newlines."""
     return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:8]
 
 
 def id_lines(
     threads: Iterable[SelectedThread], pairs: Iterable[SelectedPair], provenance: Provenance
 ) -> Iterator[str]:
-    """A header, then each post and its replies, best first: id, digest of the text, score.
+    """Yields the lines of a corpus's id list.
 
-    Last comes a line for each pair: the id and digest of its post, its winner and its loser.
+    A header comes first. Then come each post and its replies, best first, with an id, a digest of
+    the text and any score. Last comes a line for each pair: the id and digest of its post, its
+    winner and its loser.
     """
     yield _header_line(provenance)
     for thread in threads:
@@ -78,7 +89,8 @@ def id_lines(
             thread.reference_scores + thread.extra_scores,
             strict=True,
         ):
-            yield f"t1_{comment_id} {digest(text)}{'' if score is None else f' {score}'}\n"
+            score_field = "" if score is None else f" {score}"
+            yield f"t1_{comment_id} {digest(text)}{score_field}\n"
     for pair in pairs:
         yield (
             f"pair t3_{pair.post_id} {digest(pair.title, pair.body)} "
@@ -89,6 +101,7 @@ def id_lines(
 def without_posts(
     lines: Iterable[str], post_ids: Collection[str], provenance: Provenance
 ) -> Iterator[str]:
+    """Yields an id list's lines under a new header, less these posts, their replies and pairs."""
     yield _header_line(provenance)
     is_kept = False
     for line in lines:
@@ -105,6 +118,7 @@ def _header_line(provenance: Provenance) -> str:
 
 
 def read_id_list(path: Path) -> IdList:
+    """Reads a corpus's ids.txt, or a plain list of t3_ and t1_ ids."""
     listed = IdList()
     with failing_as(f"Cannot read {path}", "Check the path."), path.open("rb") as file:
         lines = [line.strip() for line in bounded_lines(str(path), file)]
@@ -157,6 +171,7 @@ class Rebuild:
         self.cleaned_otherwise: set[str] = set()
 
     def narrow(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Yields the listed pairs and records, and notes which records are gone or changed."""
         listed, header = self.listed, self.listed.header
         yield from listed.pairs
         for record in records:
@@ -169,12 +184,16 @@ class Rebuild:
             entry = listed.ranked.get(name)
             if entry is None and name not in listed.paired_digests:
                 continue
-            (self._withdrawn if is_gone(record) else self._present).add(name)
-            if header and not is_gone(record):
-                self._compare(name, record, entry, header)
+            if is_gone(record):
+                self._withdrawn.add(name)
+            else:
+                self._present.add(name)
+                if header:
+                    self._compare(name, record, entry, header)
             yield _as_listed(record, entry) if header else record
 
     def changes(self, kept_posts: Iterable[str]) -> Changes:
+        """Returns how the source differs from the list. Call it after `narrow` is exhausted."""
         posts = {name for name in self.listed.ranked if name.startswith("t3_")}
         return Changes(
             gone=sorted((set(self.listed.names) - self._present) | self._withdrawn),
@@ -191,8 +210,10 @@ class Rebuild:
         listed_digest = entry.digest if entry else self.listed.paired_digests[name]
         if digest(*texts) != listed_digest:
             earlier = as_once_cleaned(record, header.rules_version, header.strip_quotes)
-            is_as_listed = earlier and digest(*earlier) == listed_digest
-            (self.cleaned_otherwise if is_as_listed else self._changed).add(name)
+            if earlier and digest(*earlier) == listed_digest:
+                self.cleaned_otherwise.add(name)
+            else:
+                self._changed.add(name)
 
 
 def _as_listed(record: Message, entry: Entry | None) -> Message:

@@ -26,12 +26,16 @@ def store_with_states(
     reporter: Reporter,
     name: str | None = None,
 ) -> Manifest:
-    """With no reader the states are empty."""
+    """Labels the posters' mental states, writes the corpus to `out` and returns its manifest.
+
+    With no reader the states are empty.
+    """
     states = _states_by_id(contents, reader, reporter) if reader else {}
     return write_corpus(out, contents, reader.classifiers if reader else {}, name, states)
 
 
 def labelling_time(posts: int) -> str:
+    """Returns a notice of how long it takes to label this many posts."""
     return (
         f"Labelling the mental states of {posts:,} posts takes "
         f"{rounded_time(posts * SECONDS_A_POST)} on two CPU cores. If it is stopped, it resumes."
@@ -41,10 +45,11 @@ def labelling_time(posts: int) -> str:
 def posts_in(
     threads: Iterable[Thread], pairs: Iterable[SelectedPair]
 ) -> Iterator[tuple[str, Text]]:
-    """Each post's id and text once, whichever tables hold it."""
+    """Yields each post's id and text once, whichever tables hold it."""
     seen: set[str] = set()
     of_threads = ((thread.id, (thread.title, thread.body)) for thread in threads)
-    for post_id, text in chain(of_threads, ((p.post_id, (p.title, p.body)) for p in pairs)):
+    of_pairs = ((pair.post_id, (pair.title, pair.body)) for pair in pairs)
+    for post_id, text in chain(of_threads, of_pairs):
         if post_id not in seen:
             seen.add(post_id)
             yield post_id, text
@@ -53,7 +58,10 @@ def posts_in(
 def _states_by_id(
     contents: Contents, reader: StateReader, reporter: Reporter
 ) -> dict[str, Columns]:
-    """Only posts that are neither shipped nor cached are classified."""
+    """Returns the mental states of every post, by post id.
+
+    Only posts whose states are neither shipped with the package nor cached are classified.
+    """
     threads, pairs = contents.threads, contents.pairs
     cache = DiskCache("states", reader.identity)
     by_id: dict[str, Columns] = {}

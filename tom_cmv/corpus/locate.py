@@ -25,16 +25,18 @@ SAMPLE_FOLDER = Path(__file__).parent / "sample"
 
 
 def default_corpus_folder() -> Path:
+    """Returns the folder of the user's own corpus, which is opened if no dataset is named."""
     return data_folder() / "corpus"
 
 
 def open_corpus(
     dataset: str | Path | None, table: TableName | None = None, *, may_lack_a_table: bool = False
 ) -> Corpus:
-    """Opens a corpus.
+    """Opens the corpus that a folder, a Hub id or one of our names refers to.
 
-    A named one fetches the `table`, or else both. If it `may_lack_a_table`, one that cannot be had,
-    or that is not here beside one that is, is left out.
+    With no `dataset`, it opens the user's default corpus, or else the test set. A named corpus
+    fetches the given `table`, or else both. With `may_lack_a_table`, it leaves out a table that
+    cannot be fetched, or that would need a download while the other is on disk.
     """
     if dataset is None:
         dataset = default_corpus_folder() if default_corpus_folder().exists() else TEST_SET
@@ -47,7 +49,8 @@ def open_corpus(
     if dataset in NAMES:
         return open_named(str(dataset), [table] if table else get_args(TableName))
 
-    typed, path = str(dataset), user_path(str(dataset))
+    typed = str(dataset)
+    path = user_path(typed)
     if path.is_dir():
         return read_corpus(path)
     if path.exists():

@@ -25,19 +25,23 @@ class Dates(BaseModel):
 
 
 class Tally(BaseModel):
+    """How many records of one kind were read, and how many each rule dropped."""
+
     read: int
     dropped: dict[str, int]
 
     def drop(self, rule: str, count: int = 1) -> None:
+        """Counts `count` more records as dropped by `rule`."""
         self.dropped[str(rule)] = self.dropped.get(rule, 0) + count
 
     @property
     def kept(self) -> int:
+        """The number of records that no rule dropped."""
         return self.read - sum(self.dropped.values())
 
 
 class Changes(BaseModel):
-    """Ids, for a corpus that was rebuilt from an id list."""
+    """The ids of what had gone or changed when a corpus was rebuilt from an id list."""
 
     gone: list[str]
     changed: list[str]
@@ -59,6 +63,8 @@ class Provenance(BaseModel):
 
 
 class Manifest(Provenance):
+    """The contents of manifest.json: a corpus's provenance, name, classifiers and hashes."""
+
     format: str = FORMAT_NAME
     format_version: int = CORPUS_FORMAT
     name: str
@@ -71,6 +77,7 @@ class Manifest(Provenance):
 
     @property
     def has_states(self) -> bool:
+        """Whether the rows have mental states, which they do if any classifier is recorded."""
         return bool(self.classifiers)
 
 
@@ -81,12 +88,14 @@ class Hashes:
         self.text, self.states = hashlib.sha256(), hashlib.sha256()
 
     def add(self, row: Columns) -> None:
+        """Adds a post's or a pair's row to both the text hash and the states hash."""
         replies = row["references"] if "references" in row else [row["winner"], row["loser"]]
         self.text.update(_line(row["id"], row["title"], row["body"], replies))
         self.states.update(_line(row["id"], *map(row.get, NO_STATES)))
 
 
 def this_version() -> str:
+    """Returns the package's name and installed version, as a manifest records them."""
     return f"tom-cmv {version('tom-cmv')}"
 
 

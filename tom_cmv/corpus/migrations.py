@@ -18,6 +18,7 @@ ID_LIST_FORMAT = 2
 
 
 def upgraded_manifest(stored: dict[str, Any], corpus_name: str) -> dict[str, Any]:
+    """Returns a stored manifest with any missing fields added, and refuses a newer format."""
     if stored["format_version"] > CORPUS_FORMAT:
         raise TomCmvError(
             f"The corpus {corpus_name} has format {stored['format_version']}, and this tom-cmv "
@@ -27,7 +28,10 @@ def upgraded_manifest(stored: dict[str, Any], corpus_name: str) -> dict[str, Any
 
 
 def upgraded_header(stored: dict[str, Any]) -> dict[str, Any]:
-    """The first line of an id list. One that was made under rules version 1 does not state it."""
+    """Returns an id list's header with its versions filled in, and refuses a newer one.
+
+    A list that was made under rules version 1 does not state its version.
+    """
     header = {"format_version": 1, "rules_version": 1} | stored
     if header["format_version"] > ID_LIST_FORMAT or header["rules_version"] > RULES_VERSION:
         raise TomCmvError("The id list comes from a newer tom-cmv. Upgrade tom-cmv.")
@@ -35,7 +39,10 @@ def upgraded_header(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def as_once_cleaned(record: Message, rules_version: int, strip_quotes: bool) -> list[str] | None:
-    """A post's title and body, or a reply's text. None if those rules cleaned as today's do."""
+    """Returns a post's title and body, or a reply's text, as an earlier version cleaned them.
+
+    It returns None if that version of the rules cleaned as today's do.
+    """
     if rules_version != 1:
         return None
     text = _clean_text(record.body)

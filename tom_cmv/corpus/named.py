@@ -39,8 +39,11 @@ from tom_cmv.support.whole_files import locked
 
 
 def open_named(name: str, tables: Sequence[TableName], with_states: bool = False) -> Corpus:
-    """The training set has no states unless asked, even once they are here, so that a run which
-    began without them can be resumed."""
+    """Opens the given tables of a named corpus, and builds any that is not yet stored.
+
+    The training set has no states unless they are asked for, even if they are stored, so that a run
+    which began without them can be resumed.
+    """
     with_states |= name == TEST_SET
     first, *others = (_table(name, table, with_states) for table in tables)
     corpus = _joined(first, others[0]) if others else first
@@ -57,7 +60,8 @@ def open_what_is_here(name: str) -> Corpus:
         for t in tables
         if _folder(name, t, with_states).exists() or _source(name, t).path.exists()
     ]
-    opened, failures = [], {}
+    opened = []
+    failures = {}
     for table in here or tables:
         try:
             open_named(name, [table])
@@ -66,7 +70,9 @@ def open_what_is_here(name: str) -> Corpus:
             failures[table] = error
     if not opened:
         raise next(iter(failures.values()))
-    for table in (table for table in tables if table not in opened):
+    for table in tables:
+        if table in opened:
+            continue
         cause = f" {failures[table].message.splitlines()[0]}" if table in failures else ""
         notify_once(f"The {table} of {name} are not here.{cause} A task that needs them gets them.")
     return open_named(name, opened)
@@ -87,7 +93,7 @@ def _table(name: str, table: TableName, with_states: bool) -> Corpus:
     folder = _folder(name, table, with_states)
     home = folder.parent
     if not folder.exists():
-        with ProgressDisplay() as display, _alone_in(home, display):
+        with ProgressDisplay() as display, _build_lock(home, display):
             if not folder.exists():  # Another process may have built it meanwhile.
                 contents = _gather(name, table, display)
                 contents.provenance.rules[PLACEBO_BY_TABLE] = True
@@ -103,12 +109,12 @@ def _table(name: str, table: TableName, with_states: bool) -> Corpus:
 
 
 @contextmanager
-def _alone_in(home: Path, reporter: Reporter) -> Iterator[None]:
+def _build_lock(home: Path, reporter: Reporter) -> Iterator[None]:
     fix = "Free some space, or set TOM_CMV_HOME to another folder."
     problem = f"Cannot build {home.name} in {data_folder()}"
     with failing_as(problem, fix), locked(home / "lock", f"building {home.name}", reporter):
-        for left_by_a_kill in home.glob(".tom-cmv-*"):
-            shutil.rmtree(left_by_a_kill)
+        for leftover in home.glob(".tom-cmv-*"):  # A killed build leaves its staging folder.
+            shutil.rmtree(leftover)
         yield
 
 
@@ -129,10 +135,14 @@ def _gather(name: str, table: TableName, reporter: Reporter) -> Contents:
 
 
 def _test_pairs(reporter: Reporter) -> Contents:
-    """The pair file is packed anew by some of those who keep it, so the pairs decide."""
+    """Gathers the test set's pairs from the pair file, and checks them against their known hash.
+
+    Some mirrors recompress the file, so the hash of the pairs decides, not the file's checksum.
+    """
     fetched = fetch(PAIR_FILE, reporter)
     try:
-        gathered, hashes = gather_files(Request((PAIR_FILE.path,)), reporter), Hashes()
+        gathered = gather_files(Request((PAIR_FILE.path,)), reporter)
+        hashes = Hashes()
         for pair in gathered.pairs:
             hashes.add(vars(pair))
         is_standard = not gathered.threads and hashes.text.hexdigest().startswith(TEST_PAIRS_HASH)
@@ -147,7 +157,8 @@ def _test_pairs(reporter: Reporter) -> Contents:
 
 def _joined(posts: Corpus, pairs: Corpus) -> Corpus:
     windows = posts.manifest.window, pairs.manifest.window
-    dates = sorted(filter(None, (date for w in windows for date in (w.first_post, w.last_post))))
+    bounds = [date for window in windows for date in (window.first_post, window.last_post)]
+    dates = sorted(date for date in bounds if date)
     changes = {
         "name": max(posts.manifest.name, pairs.manifest.name, key=len),
         "pairs": pairs.manifest.pairs,

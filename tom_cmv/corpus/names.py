@@ -1,4 +1,7 @@
 """The corpora that have a name."""
 
-SAMPLE, TEST_SET, TRAINING_SET = NAMES = ("sample", "tan2016", "tan2016-train")
+SAMPLE = "sample"
+TEST_SET = "tan2016"
+TRAINING_SET = "tan2016-train"
+NAMES = (SAMPLE, TEST_SET, TRAINING_SET)
 TEST_PAIRS_HASH = "60bdb97bf71b"

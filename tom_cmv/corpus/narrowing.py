@@ -15,10 +15,15 @@ EXCLUDED = "in an excluded corpus"
 
 
 def narrowed(contents: Contents, excluded: Collection[str], window: Window) -> Contents:
+    """Returns the contents without the posts that are excluded or outside the window's dates.
+
+    `excluded` holds post ids and digests of their texts. The new provenance counts what was
+    dropped.
+    """
     if not excluded and window == Window():
         return contents
     threads, pairs, provenance = contents.threads, contents.pairs, contents.provenance
-    # The tables may date a post a little differently, and it must not fall on both sides.
+    # The tables may date a post a little differently, so one date decides for both of them.
     dates = {pair.post_id: pair.created_utc for pair in pairs}
     dates |= {thread.id: thread.created_utc for thread in threads}
     rules = {key: PostRule.WINDOW.value for key, date in dates.items() if not window.holds(date)}
@@ -37,7 +42,9 @@ def narrowed(contents: Contents, excluded: Collection[str], window: Window) -> C
     if excluded:  # Its row is shown even if it dropped nothing.
         for tally in filter(None, (provenance.posts, provenance.pairs)):
             tally.drop(EXCLUDED, 0)
-    for thread in (thread for thread in threads if thread.id in rules):
+    for thread in threads:
+        if thread.id not in rules:
+            continue
         provenance.posts.drop(rules[thread.id])
         replies = thread.references + thread.extra_replies
         provenance.comments.drop(CommentRule.POST_DROPPED, len(replies))

@@ -20,10 +20,13 @@ from tom_cmv.corpus.rules import (
 _SPEAKS_OF_DELTA = re.compile(r"[∆Δ]|(?<![a-z])(?i:delta)")
 _STRUCK_OUT = re.compile(r"(?<!~)~~(?!~).+?~~", re.S)
 _IN_QUOTATION_MARKS = re.compile(r'["“]([^"“”]+)["”]')
-_SHORTEST_QUOTATION, _TELLING_RUN = 3, 6  # words
+_SHORTEST_QUOTATION = 3  # words
+_TELLING_RUN = 6  # This many words in a row show where a quotation comes from.
 
 
 class Pairing:
+    """Makes the pairs of one post from its comments."""
+
     def __init__(
         self,
         post: Submission,
@@ -31,14 +34,19 @@ class Pairing:
         comments: list[Comment],
         strip_quotes: bool,
     ) -> None:
-        """`cleaned` is None if the post was dropped, and then its pairs are only counted."""
-        self._post, self._cleaned, self._comments = post, cleaned, comments
+        """Takes the post as it was posted and as cleaned, and its comments at every depth.
+
+        `cleaned` is None if the post was dropped, and then its pairs are only counted.
+        """
+        self._post = post
+        self._cleaned = cleaned
+        self._comments = comments
         self._text = partial(clean_paired_reply, strip_quotes=strip_quotes)
         self._by_id = {comment.id: comment for comment in comments}
         self._matches: list[set[str]] = []
 
     def pairs(self, given: list[GivenPair]) -> Iterator[SelectedPair | PairRule]:
-        """For each given pair and each of the poster's deltas, a pair or why there is none."""
+        """Yields a pair, or the rule that drops it, for each given pair and each poster's delta."""
         yield from map(self._as_given, sorted(given))
         deltas = list(posters_deltas(self._post, self._comments))
         losers = self._losers(deltas) if deltas else []
@@ -71,7 +79,7 @@ class Pairing:
             return PairRule.DUPLICATE
         if not (length := self._length(winner)):
             return PairRule.NO_TEXT
-        # Ids that do not put a reply before the answer to it say nothing of the order.
+        # Without dates, the ids show the order only if they put the winner before its own delta.
         has_order = delta.comment.created_utc is not None or is_before(winner, delta.comment)
         rivals = [
             reply
@@ -107,7 +115,10 @@ class Pairing:
         return _give_away(pair, self._post.body) or pair
 
     def _losers(self, deltas: list[Delta]) -> list[Comment]:
-        """A refused delta makes no winner, but a reply that drew one did not lose either."""
+        """Returns the usable replies that the poster answered and that led to no delta.
+
+        A refused delta makes no winner, but a reply that drew one did not lose either.
+        """
         awards = [*(d.comment for d in deltas), *possible_deltas(self._post, self._comments)]
         persuasive = {ancestor for award in awards for ancestor in self._ancestors(award)}
         answered = {c.parent_id for c in self._comments if is_by_poster(c, self._post)}
@@ -132,7 +143,7 @@ class Pairing:
 
 
 def _give_away(pair: SelectedPair, body_as_posted: str) -> PairRule | None:
-    """The first way in which the text of a pair shows which reply won."""
+    """Returns the first rule under which a pair's text may show which reply won, or None."""
     if any(map(_SPEAKS_OF_DELTA.search, (pair.title, pair.body, pair.winner, pair.loser))):
         return PairRule.SPEAKS_OF_DELTA
     with_edits = _spaced(without_boilerplate(clean_text(body_as_posted)))
@@ -144,7 +155,7 @@ def _give_away(pair: SelectedPair, body_as_posted: str) -> PairRule | None:
 
 def _quotes_an_edit(reply: str, with_edits: str, view: str) -> bool:
     said, quoted = passages_of(reply)
-    # The label alone tells, because an archive may hold the post as it was before the edit.
+    # A quoted label is enough, because an archive may hold the post as it was before the edit.
     if any(map(opens_with_edit, quoted)):
         return True
     for quotation in quoted + _IN_QUOTATION_MARKS.findall("\n".join(said)):
@@ -159,7 +170,7 @@ def _quotes_an_edit(reply: str, with_edits: str, view: str) -> bool:
 
 
 def _spaced(markdown: str) -> str:
-    """The words that a reader sees, and so can quote, with a space on either side of each."""
+    """Returns the words that a reader sees, and so can quote, with a space on each side of each."""
     said, quoted = passages_of(markdown)
     return f" {' '.join(_words(' '.join(said + quoted)))} "
 

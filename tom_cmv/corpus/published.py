@@ -13,7 +13,8 @@ from tom_cmv.support.errors import TomCmvError, first_line
 from tom_cmv.support.paths import data_folder
 from tom_cmv.support.progress import Reporter
 
-MIRROR, OTHER_COPIES = "TOM_CMV_DATA_URL", "TOM_CMV_DATA_CHECKSUMS"
+MIRROR = "TOM_CMV_DATA_URL"
+OTHER_COPIES = "TOM_CMV_DATA_CHECKSUMS"
 OTHER_WAYS = (
     "Or use another corpus: `tom-cmv build` downloads newer threads, `tom-cmv build FILE` reads "
     "threads that you have, and `-T dataset=sample` has invented ones to try the tool on."
@@ -21,6 +22,8 @@ OTHER_WAYS = (
 
 
 class PublishedFile(NamedTuple):
+    """A file to download, with its checksum and the addresses that hold it."""
+
     name: str
     algorithm: str
     checksum: str
@@ -29,10 +32,13 @@ class PublishedFile(NamedTuple):
 
     @property
     def path(self) -> Path:
+        """Where the file is kept in the user's data folder."""
         return data_folder() / "published" / self.name
 
 
 class Fetched(NamedTuple):
+    """The checksum of a file on disk, and whether it has just been downloaded."""
+
     checksum: str
     is_new: bool  # It is False if the file was already here, where the user may have put it.
 
@@ -94,9 +100,12 @@ def wrong_bytes(file: PublishedFile, fetched: Fetched) -> TomCmvError:
 def _download_best(file: PublishedFile, reporter: Reporter) -> Path:
     """Returns the first download that has a right checksum, or else the last that arrived."""
     mirror = os.environ.get(MIRROR, "").rstrip("/")
-    partial, arrived = file.path.with_suffix(".partial"), file.path.with_suffix(".arrived")
-    failures, has_arrived = [], False
-    for address in [f"{mirror}/{file.name}"] if mirror else file.addresses:
+    addresses = (f"{mirror}/{file.name}",) if mirror else file.addresses
+    partial = file.path.with_suffix(".partial")
+    arrived = file.path.with_suffix(".arrived")
+    failures = []
+    has_arrived = False
+    for address in addresses:
         reporter.notice(f"Downloading {address}, once.")
         try:
             _download(address, partial)
@@ -105,7 +114,8 @@ def _download_best(file: PublishedFile, reporter: Reporter) -> Path:
             failures.append(f"{address} ({_cause(error)})")
             continue
         partial.replace(arrived)
-        has_arrived, checksum = True, _checksum(arrived, file.algorithm)
+        has_arrived = True
+        checksum = _checksum(arrived, file.algorithm)
         if checksum == file.unpacked_checksum:
             arrived.write_bytes(bz2.compress(arrived.read_bytes()))
         if checksum in (file.checksum, file.unpacked_checksum, *other_copies(file)):
@@ -118,14 +128,14 @@ def _download_best(file: PublishedFile, reporter: Reporter) -> Path:
     return arrived
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     """Returns whether a second try may help, as it cannot after a 404."""
     status = getattr(getattr(error, "response", None), "status_code", None)
     return isinstance(error, OSError) and (status is None or status == 429 or status >= 500)
 
 
 @retry(
-    retry=retry_if_exception(_may_pass),
+    retry=retry_if_exception(_is_transient),
     stop=stop_after_attempt(2),
     wait=wait_fixed(1),
     reraise=True,

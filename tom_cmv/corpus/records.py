@@ -16,6 +16,8 @@ Columns = dict[str, Any]
 
 
 class Submission(NamedTuple):
+    """A post as a source gives it, before cleaning and selection."""
+
     id: str
     title: str
     body: str
@@ -27,12 +29,14 @@ class Submission(NamedTuple):
     retrieved_utc: int | None = None
     subreddit: str = ""
     provisional: bool = False  # The source saw it only when it was new, so a removal is unmarked.
-    revisited: bool | None = None  # False is no second visit, if the source notes such visits.
+    revisited: bool | None = None  # False means that the archive noted no second visit to it.
     pairs_only: bool = False  # It was read for a pair, and has no part in the table of posts.
     replies_failed: bool = False  # A service gave other threads, but never this one.
 
 
 class Comment(NamedTuple):
+    """A comment at any depth as a source gives it, before cleaning and selection."""
+
     id: str
     post_id: str
     top_level: bool
@@ -47,7 +51,7 @@ class Comment(NamedTuple):
     subreddit: str = ""
     provisional: bool = False  # The source says that its score is a placeholder.
     parent_id: str = ""  # It names the comment that this one answers, if the source says.
-    position: int = 0  # A list that ranks the replies gives it, and it goes before the date.
+    position: int = 0  # This is its place in a ranked list, which breaks ties before the date does.
     pairs_only: bool = False
 
 
@@ -112,6 +116,6 @@ class Pair(MentalStates, SelectedPair):
 
 
 def pair_id(post_id: str, *reply_ids: str) -> str:
-    """The same whichever reply won."""
-    mark = hashlib.sha256("\n".join([post_id, *sorted(reply_ids)]).encode()).hexdigest()[:10]
-    return f"{re.sub('[^A-Za-z0-9]', '_', post_id)}_{mark}"
+    """Returns a pair's id: the post's id and a hash that is the same whichever reply won."""
+    digest = hashlib.sha256("\n".join([post_id, *sorted(reply_ids)]).encode()).hexdigest()[:10]
+    return f"{re.sub('[^A-Za-z0-9]', '_', post_id)}_{digest}"

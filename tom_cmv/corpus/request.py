@@ -15,6 +15,8 @@ PAPER_POSTS = 1000
 
 @dataclass(frozen=True)
 class Request:
+    """The options of a build: its source, and which posts and text to keep."""
+
     files: tuple[Path, ...] = ()
     source: str | None = None
     window: Window = Window()  # noqa: RUF009 (it is frozen)
@@ -25,7 +27,7 @@ class Request:
 
     @property
     def corpus(self) -> str | Path | None:
-        """The corpus that is the source, if one is. A file or folder goes before a name."""
+        """The corpus that is the source, if any. A file or folder takes priority over a name."""
         for path in self.files:
             if is_corpus(path):
                 return path.absolute()
@@ -50,7 +52,8 @@ class Request:
         if self.order_is_ranking and not self.files:
             raise TomCmvError("Downloaded replies have scores. Drop --order-is-ranking.")
 
-        source, window = None if self.files else self.source or "archive", self.window
+        source = None if self.files else (self.source or "archive")
+        window = self.window
         if source and not self.ids:
             if source == "archive" and window.after is None:
                 window = replace(window, after=PAPER_START)

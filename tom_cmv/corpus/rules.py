@@ -9,11 +9,14 @@ from tom_cmv.corpus.withdrawn import is_notice
 
 RULES_VERSION = 4  # Raise it when cleaning or selection changes what a source gives.
 SETTLED_AFTER = 86_400  # Most votes come within a day.
-# No reply has this score this soon, so a file that shows both has updated its scores since.
+# No reply reaches this score within this many seconds. If a file shows one that did, its scores
+# were updated after the time at which it says they were read.
 _AT_ONCE, _CLEAR_SCORE = 300, 5
 
 
 class PostRule(StrEnum):
+    """Why a post was dropped. The values are the names under which the manifest counts it."""
+
     DUPLICATE = "duplicate"
     OTHER_SUBREDDIT = "in another subreddit"
     WINDOW = "outside the dates or past the limit"
@@ -28,6 +31,8 @@ class PostRule(StrEnum):
 
 
 class CommentRule(StrEnum):
+    """Why a comment was not kept as one of a post's best replies."""
+
     DUPLICATE = "duplicate"
     OTHER_SUBREDDIT = "in another subreddit"
     NO_POST = "its post is not in the source"
@@ -44,6 +49,8 @@ class CommentRule(StrEnum):
 
 
 class PairRule(StrEnum):
+    """Why a delta, or a pair that the source names, gave no pair."""
+
     DUPLICATE = "duplicate"
     REFUSED = "the delta was refused or withdrawn"
     DEEP = "the delta was not for a top-level reply alone"
@@ -79,7 +86,10 @@ _MODERATOR_NOTICE = re.compile(
 
 
 def rule_against_post(post: Submission) -> PostRule | None:
-    """The first rule that drops a post, of those that need neither cleaning nor its comments."""
+    """Returns the first rule that drops a post, or None.
+
+    It checks only the rules that need neither cleaning nor the post's comments.
+    """
     if post.by_moderator or _META_FLAIR.search(post.flair) or _META_TITLE.search(post.title):
         return PostRule.MODERATOR
     if is_gone(post):
@@ -90,13 +100,17 @@ def rule_against_post(post: Submission) -> PostRule | None:
 
 
 def counts_towards_limit(post: Submission) -> bool:
-    """The paper's listing showed no removed posts, and a provisional one may have been removed."""
+    """Returns whether a post counts towards the number of posts that was asked for.
+
+    The paper's listing showed no removed posts, and a provisional one may have been removed.
+    """
     return not (is_gone(post) or post.provisional)
 
 
 def rule_against_comment(
     comment: Comment, post: Submission, needs_score: bool
 ) -> CommentRule | None:
+    """Returns the first rule that keeps a comment from being a reference, or None."""
     if rule := rule_against_reply(comment, post):
         return rule
     if comment.score is None:
@@ -105,7 +119,10 @@ def rule_against_comment(
 
 
 def rule_against_reply(comment: Comment, post: Submission) -> CommentRule | None:
-    """The rules that references share with the replies of a pair, for which votes do not count."""
+    """Returns the first rule that drops a reply whatever its score, or None.
+
+    References share these rules with the replies of a pair, for which votes do not count.
+    """
     author = comment.author.lower()
     if not comment.top_level:
         return CommentRule.NESTED
@@ -119,15 +136,18 @@ def rule_against_reply(comment: Comment, post: Submission) -> CommentRule | None
 
 
 def is_by_poster(comment: Comment, post: Submission) -> bool:
+    """Returns whether a comment is marked as the poster's, or has the post's known author."""
     author = comment.author.lower()
     return comment.by_poster or (author == post.author.lower() and not is_nobody(author))
 
 
 def is_nobody(author: str) -> bool:
+    """Returns whether an author's name is empty or a placeholder such as "[deleted]"."""
     return bool(_NOBODY.fullmatch(author.lower()))
 
 
 def is_gone(record: Message) -> bool:
+    """Returns whether a post or comment was deleted, removed or overwritten."""
     if isinstance(record, Submission) and (
         is_notice(record.title) or record.flair.lower().startswith("removed")
     ):
@@ -136,13 +156,16 @@ def is_gone(record: Message) -> bool:
 
 
 def chronological(record: Message) -> tuple[float, int, str]:
-    """Earlier first, then by id as the base-36 number that it is."""
+    """Returns a sort key that orders records by date, with undated ones last.
+
+    Ties go by id, read as the base-36 number that it is.
+    """
     created = float("inf") if record.created_utc is None else record.created_utc
     return created, len(record.id), record.id
 
 
 def is_before(first: Comment, second: Comment) -> bool:
-    """It is False where the order is not known."""
+    """Returns whether `first` was written before `second`, or False if the order is unknown."""
     if first.created_utc is not None and second.created_utc is not None:
         return chronological(first) < chronological(second)
     # Reddit's ids count upwards in base 36, so they give the order where there are no dates.
@@ -151,17 +174,22 @@ def is_before(first: Comment, second: Comment) -> bool:
 
 
 def rank(comment: Comment) -> tuple[int, bool, int, float, int, str]:
+    """Returns a sort key that puts the reply with the highest score first.
+
+    Ties go to a real score over a placeholder, then by listed position, then to the earlier reply.
+    """
     return -(comment.score or 0), comment.provisional, comment.position, *chronological(comment)
 
 
 def seconds_until_read(created_utc: int | None, retrieved_utc: int | None) -> int | None:
+    """Returns a record's age when the source read it, or None if the two times do not show it."""
     if created_utc is None or retrieved_utc is None or retrieved_utc < created_utc:
         return None
     return retrieved_utc - created_utc
 
 
 def are_unsettled(replies: Sequence[Comment]) -> bool:
-    """True if no reply has gained a vote, or if most were read before their votes were in."""
+    """Returns whether no reply has gained a vote, or most were read before their votes were in."""
     if not any((reply.score or 0) > 1 for reply in replies):
         return True
     scores_are_newer = any(

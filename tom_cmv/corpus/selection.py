@@ -39,6 +39,8 @@ R = TypeVar("R", Submission, Comment)
 
 
 class Selector:
+    """Applies the rules to a source's records, and tallies its posts, comments and pairs."""
+
     def __init__(self, request: Request | None = None, checks_votes: bool = True) -> None:
         self._request = request or Request()
         self._checks_votes = checks_votes and not self._request.order_is_ranking
@@ -53,13 +55,14 @@ class Selector:
         self._notes_revisits = False
 
     def select(self, records: Iterable[Record]) -> Spool[SelectedThread]:
-        """The threads that qualify, sorted by id. It fills `kept_pairs` on the way."""
+        """Returns the threads that qualify, sorted by id, and fills `kept_pairs` on the way."""
         by_post = Spool(self._keyed(records))
         if limit := self._request.window.limit:
             self._find_last_post(by_post, limit)
         threads = Spool[SelectedThread]()
         for group in by_post.groups():
-            posts, comments = self._distinct(group, Submission), self._distinct(group, Comment)
+            posts = self._distinct(group, Submission)
+            comments = self._distinct(group, Comment)
             candidates = [comment for comment in comments if not comment.pairs_only]
             given = [record for record in group if isinstance(record, GivenPair)]
             if not posts:
@@ -116,7 +119,10 @@ class Selector:
         self._last_post = first[-1] if len(first) == limit else None
 
     def _as_archived(self, post: Submission) -> Submission:
-        """A missing note of a second visit tells only in a source whose other posts have one."""
+        """Marks a post as provisional if the archive never revisited it.
+
+        A missing note of a second visit shows this only in a source whose other posts have one.
+        """
         was_missed = self._notes_revisits and post.revisited is False
         return post._replace(provisional=True) if was_missed else post
 
@@ -129,7 +135,8 @@ class Selector:
             self.comments.drop(CommentRule.POST_DROPPED, len(replies))
             return None
 
-        best, extra = replies[:REFERENCES], replies[REFERENCES : REFERENCES + EXTRA_REPLIES]
+        best = replies[:REFERENCES]
+        extra = replies[REFERENCES : REFERENCES + EXTRA_REPLIES]
         self.comments.drop(CommentRule.LOW_RANK, len(replies) - len(best) - len(extra))
         return SelectedThread(
             id=post.id,
@@ -188,14 +195,18 @@ class Selector:
             if self._is_foreign(record):
                 self._drop(record, PostRule.OTHER_SUBREDDIT)
             elif twin := kept.get(record.id):
-                dropped, kept[record.id] = sorted((twin, record), key=_precedence)
+                dropped, preferred = sorted((twin, record), key=_precedence)
+                kept[record.id] = preferred
                 self._drop(dropped, PostRule.DUPLICATE)
             else:
                 kept[record.id] = record
         return list(kept.values())
 
     def _is_foreign(self, record: Message) -> bool:
-        """Other subreddits are dropped only if the source also holds r/changemyview."""
+        """Returns whether a record is from another subreddit and must be dropped.
+
+        Other subreddits are dropped only if the source also holds r/changemyview.
+        """
         return record.subreddit not in ("", SUBREDDIT) and SUBREDDIT in self.subreddits
 
     def _drop(self, record: Message, rule: PostRule) -> None:
@@ -207,7 +218,11 @@ class Selector:
 
 
 def _precedence(record: Message) -> tuple[bool, int, bool, bool, float, int, float, str]:
-    """The copy fetched later wins. The other keys break ties, whatever the order of reading."""
+    """Returns a sort key for copies of one record, under which the copy to keep is greatest.
+
+    A copy that is not just for a pair wins, and then the one fetched later. The other keys break
+    ties, whatever the order of reading.
+    """
     score, position = (record.score, record.position) if isinstance(record, Comment) else (None, 0)
     return (
         not record.pairs_only,

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class Spool(Generic[T]):
-    """Items in the order of their keys, in a temporary file that even a kill leaves no trace of."""
+    """Items in the order of their keys, in a temporary file that is gone even after a kill."""
 
     def __init__(self, keyed_items: Iterable[tuple[str, T]] = ()) -> None:
         # The garbage collector may close the database from another thread.
@@ -22,6 +22,7 @@ class Spool(Generic[T]):
         self.add(keyed_items)
 
     def add(self, keyed_items: Iterable[tuple[str, T]]) -> None:
+        """Stores each item under its key, which other items may share."""
         rows = ((key, pickle.dumps(item)) for key, item in keyed_items)
         fix = "Set TMPDIR to a folder with more space."
         with failing_as("Cannot write a temporary file", fix, sqlite3.OperationalError):
@@ -36,6 +37,7 @@ class Spool(Generic[T]):
         return (item for group in self.groups() for item in group)
 
     def groups(self) -> Iterator[list[T]]:
+        """Yields a list of the items under each key, in the order of the keys."""
         rows = self._database.execute("SELECT key, item FROM items ORDER BY key")
         for _, group in groupby(rows, itemgetter(0)):
             yield [

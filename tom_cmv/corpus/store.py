@@ -52,6 +52,8 @@ class Contents(NamedTuple):
 
 @dataclass(frozen=True)
 class Corpus:
+    """An opened corpus: its manifest and the rows of both tables."""
+
     manifest: Manifest
     posts: list[Post]
     pairs: list[Pair] = field(default_factory=list)
@@ -59,6 +61,7 @@ class Corpus:
     add_states: Callable[[], Corpus] | None = None  # A named corpus may label its posts on demand.
 
     def contents(self) -> Contents:
+        """Returns the rows, provenance and id list, from which a new corpus can be written."""
         lines = []
         for folder in self.folders:
             problem = f"The corpus {folder} has lost its {IDS_FILE}"
@@ -69,12 +72,19 @@ class Corpus:
 
 
 def is_corpus(folder: Path) -> bool:
-    """A damaged corpus counts too, so that it can be built again in its place."""
+    """Returns whether a folder has our manifest or our dataset card.
+
+    A damaged corpus counts too, so that it can be built again in its place.
+    """
     marks = ((folder / MANIFEST_FILE, f'"{FORMAT_NAME}"'), (folder / CARD_FILE, CARD_MARK))
     return any(path.is_file() and mark.encode() in path.read_bytes() for path, mark in marks)
 
 
 def read_corpus(folder: Path, shown_as: str | None = None) -> Corpus:
+    """Reads a corpus folder, and checks its tables against the manifest's hashes.
+
+    Errors call the corpus `shown_as`, if that is given.
+    """
     import pyarrow as pa
 
     name = shown_as or str(folder)
@@ -97,6 +107,7 @@ def read_corpus(folder: Path, shown_as: str | None = None) -> Corpus:
 
 
 def check_destination(folder: Path) -> None:
+    """Refuses a folder that cannot be written, or that is neither empty nor a corpus."""
     if folder.exists() and not is_corpus(folder) and (folder.is_file() or any(folder.iterdir())):
         raise TomCmvError(
             f"{folder} exists and is not a corpus, so it is left alone. Give --out a new folder."
@@ -112,10 +123,11 @@ def write_corpus(
     name: str | None = None,
     states: Mapping[str, Columns] = {},
 ) -> Manifest:
-    """`folder` is not touched until all is whole. It names the corpus, unless `name` does.
-    Only the standard set may have the standard set's names.
+    """Writes a corpus's tables, card, id list and manifest to `folder`, and returns the manifest.
 
-    `states` go by post id, and replace those that the rows have.
+    `folder` is not touched until every file is complete. The corpus is called `name`, or else after
+    the folder, with "-local" added if that would be a name of the standard set. `states` are keyed
+    by post id, and replace those that the rows have.
     """
     posts, pairs, provenance, id_lines = contents
     check_destination(folder)
@@ -125,7 +137,8 @@ def write_corpus(
         pair_hashes, pair_dates = _write_table(staging / PAIRS_FILE, Pair, pairs, states)
         tables = {"default": DATA_FILE, "pairs": PAIRS_FILE}
         if not pair_dates:
-            shutil.rmtree((staging / tables.pop("pairs")).parent)
+            del tables["pairs"]
+            shutil.rmtree((staging / PAIRS_FILE).parent)
         dates = post_dates | pair_dates
         known = sorted(date for date in dates.values() if date is not None)
         origin = provenance.model_dump(include=set(Provenance.model_fields))
@@ -144,7 +157,7 @@ def write_corpus(
             pairs_hash=pair_hashes.text.hexdigest() if pair_dates else None,
             pairs_states_hash=pair_hashes.states.hexdigest() if pair_dates else None,
         )
-        # `load_dataset` refuses a table with no rows.
+        # `load_dataset` refuses a table with no rows, so without posts the pairs are the default.
         default = {"default": PAIRS_FILE} if pair_dates and not post_dates else {}
         texts = {
             CARD_FILE: dataset_card(manifest, staging, tables | default),
@@ -162,7 +175,7 @@ def write_corpus(
 
 @contextmanager
 def _staging(folder: Path) -> Iterator[Path]:
-    """An empty folder on the same disk, so that moving out of it is atomic."""
+    """Yields an empty folder on the same disk as `folder`, so that moving out of it is atomic."""
     folder = folder.resolve()
     with failing_as(f"Cannot write {folder}", "Free some space, or give --out another folder."):
         parent = folder if is_corpus(folder) else next(p for p in folder.parents if p.exists())
@@ -188,11 +201,13 @@ def _move_into_place(staging: Path, folder: Path, names: list[str]) -> None:
 def _write_table(
     path: Path, kind: type[Row], rows: Iterable[object], states: Mapping[str, Columns]
 ) -> tuple[Hashes, dict[str, int | None]]:
-    """Gives the table's hashes, and the date of each of its posts."""
+    """Writes rows as Parquet, and returns the table's hashes and the date of each of its posts."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    hashes, dates, remaining = Hashes(), {}, iter(rows)
+    hashes = Hashes()
+    dates = {}
+    remaining = iter(rows)
     path.parent.mkdir()
     with pq.ParquetWriter(path, schema_of(kind), write_page_checksum=True) as writer:
         while group := [NO_STATES | vars(row) for row in islice(remaining, ROWS_PER_GROUP)]:
@@ -210,7 +225,8 @@ def _read_table(path: Path, kind: type[Row], text_hash: str, states_hash: str | 
 
     with pq.ParquetFile(path, page_checksum_verification=True) as file:
         stored = file.read().select(schema_of(kind).names).to_pylist()
-    rows, hashes = sorted((kind(**row) for row in stored), key=lambda row: row.id), Hashes()
+    rows = sorted((kind(**row) for row in stored), key=lambda row: row.id)
+    hashes = Hashes()
     for row in rows:
         hashes.add(vars(row))
     if hashes.text.hexdigest() != text_hash:

@@ -35,6 +35,7 @@ _OVERWRITTEN = re.compile(
 
 
 def is_notice(text: str) -> bool:
+    """Returns whether a text is a notice that the original was deleted, removed or overwritten."""
     text = text.strip()
     first, last = text[:_LONGEST_LINE].partition("\n")[0], text[-_LONGEST_LINE:].rpartition("\n")[2]
     ends = f"{first} {last}".lower()

@@ -36,13 +36,20 @@ _OPENERS: dict[str, Callable[[BinaryIO], Any]] = {
 _PARQUET = (".parquet", ".pq", ".parquet.gzip", ".parquet.gz", ".parquet.zstd", ".parquet.snappy")
 _TAR = (".tar", ".tgz", ".tbz2", ".txz")
 _BROKEN = (
-    *(OSError, EOFError, zlib.error, lzma.LZMAError, pyzstd.ZstdError),
-    *(zipfile.BadZipFile, tarfile.TarError),
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    pyzstd.ZstdError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
 )
 MAX_LINE = 64_000_000  # characters in a line, or in a JSON value that spans lines
 
 
 class Stream(NamedTuple):
+    """An unpacked file that is open for reading, and the format that its suffix implies."""
+
     name: str
     kind: Literal["text", "xlsx", "parquet"]
     file: BinaryIO
@@ -50,12 +57,18 @@ class Stream(NamedTuple):
 
 
 def streams_in(name: str, file: Any, layer: int = 0, is_member: bool = False) -> Iterator[Stream]:
-    """Each stream must be read before the next is asked for."""
-    path, file = PurePath(name.lower()), io.BufferedReader(file, 1 << 16)
+    """Yields the streams in a file, unpacking any compression and archives.
+
+    Each stream must be read before the next is asked for.
+    """
+    path = PurePath(name.lower())
+    file = io.BufferedReader(file, 1 << 16)
     if layer and set(path.suffixes) & set(_TAR) and not _is_tar(file):
         path = PurePath()  # pandas gives the table in a tar archive the archive's own name.
     while path.suffix in _OPENERS and not path.name.endswith(_PARQUET):
-        file, path, layer = _OPENERS[path.suffix](file), path.with_suffix(""), layer + 1
+        file = _OPENERS[path.suffix](file)
+        path = path.with_suffix("")
+        layer += 1
     if layer > MAX_LAYERS:
         raise TomCmvError(f"{name} is packed more than {MAX_LAYERS} layers deep. Unpack it first.")
     if path.suffix in (".zip", *_TAR):
@@ -71,11 +84,15 @@ def streams_in(name: str, file: Any, layer: int = 0, is_member: bool = False) ->
 
 
 def is_clutter(path: PurePath) -> bool:
+    """Returns whether a path is hidden, an Office lock file or macOS's archive metadata."""
     return any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
 
 
 def refusing_broken(name: str) -> AbstractContextManager[None]:
-    """Refuses a file that breaks off, since its first part would pass for the whole."""
+    """Returns a context in which errors of reading or unpacking become a TomCmvError.
+
+    A file that breaks off must be refused, since its first part would pass for the whole.
+    """
     fix = "Check that it is whole, and is what its suffix says, or download it again."
     return failing_as(f"Cannot read {name} to its end", fix, *_BROKEN)
 
@@ -100,7 +117,10 @@ def _zip_members(name: str, file: BinaryIO, layer: int) -> Iterator[tuple[str, A
 
 @contextmanager
 def _seekable(file: BinaryIO, layer: int) -> Iterator[BinaryIO]:
-    """Seeking back in a packed file would unpack it again from its start, each time."""
+    """Yields the file itself, or a temporary copy if it is read out of a packed file.
+
+    Seeking back in a packed file would unpack it again from its start, each time.
+    """
     if layer == 0:
         yield file
         return
@@ -120,6 +140,7 @@ def bounded_lines(name: str, binary: BinaryIO) -> Iterator[str]:
 
 
 def too_long(what: str) -> TomCmvError:
+    """Returns the error for a line or a JSON text that is over `MAX_LINE` characters."""
     return TomCmvError(
         f"{what} is over the limit of {MAX_LINE:,} characters. Save it with one record a line."
     )

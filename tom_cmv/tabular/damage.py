@@ -10,11 +10,13 @@ HOPELESS_AFTER = 10_000
 
 
 class DamagedRecordError(ValueError):
-    pass
+    """One record cannot be read, though the rest of its file may be."""
 
 
 @dataclass
 class Damage:
+    """The number of damaged records, and the place and cause of the first few."""
+
     count: int = 0
     places: list[str] = field(default_factory=list)
 
@@ -28,6 +30,7 @@ class FileHealth:
     damage: Damage = field(default_factory=Damage)
 
     def skip(self, place: str, reason: object) -> None:
+        """Counts a damaged record, and refuses the file after very many with no good one."""
         self.damage.count += 1
         if len(self.damage.places) < PLACES_KEPT:
             self.damage.places.append(f"{place}: {reason}")
@@ -35,6 +38,7 @@ class FileHealth:
             self.refuse_if_mostly_damaged()
 
     def refuse_if_mostly_damaged(self) -> None:
+        """Raises a TomCmvError if more records were damaged than good."""
         if (bad := self.damage.count) > self.good:
             raise TomCmvError(
                 f"{self.name} is mostly damaged: {bad:,} of {bad + self.good:,} records cannot be "
@@ -42,6 +46,7 @@ class FileHealth:
             )
 
     def add_to(self, total: Damage) -> None:
+        """Adds this file's damage to `total`, with the file's name before each place."""
         total.count += self.damage.count
         total.places += [f"{self.name}, {place}" for place in self.damage.places]
         del total.places[PLACES_KEPT:]

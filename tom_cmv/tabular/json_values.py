@@ -10,8 +10,17 @@ from tom_cmv.tabular.containers import MAX_LINE, too_long
 from tom_cmv.tabular.damage import FileHealth
 
 _NESTS = (list, dict)
-_START = re.compile(r"""\s*(?:\{\s*(?:["'}]|$)|\[\s*(?:[\[{\]]|$))""")
-# It takes lone surrogates and raw tabs too. NaN is how pandas marks an empty cell.
+# This matches how a file of JSON records starts, such as '{"id"' or '[{', but not '[deleted]'.
+_START = re.compile(
+    r"""
+    \s*
+    (?: \{ \s* (?: ["'}] | $ )      # an object, then a key, its end or the end of the line
+      | \[ \s* (?: [\[{\]] | $ )    # an array, then an array, an object, its end or the line's end
+    )
+    """,
+    re.X,
+)
+# This decoder accepts lone surrogates and raw tabs. NaN is how pandas marks an empty cell.
 _DECODER = json.JSONDecoder(
     strict=False, parse_constant=lambda name: None if name == "NaN" else float(name)
 )
@@ -20,7 +29,10 @@ PlacedValues = Iterator[tuple[str, object]]  # Each value comes with its place i
 
 
 def first_json_line(first_lines: list[str]) -> int | None:
-    """The index of the line that opens the JSON. It may be a later one, if the first is damaged."""
+    """Returns the index of the line that opens the JSON, or None if there is none.
+
+    It may be a later line, if the first is damaged.
+    """
     filled = [index for index, line in enumerate(first_lines) if line.strip()]
     if filled and _START.match(first_lines[filled[0]]):
         return filled[0]
@@ -30,7 +42,10 @@ def first_json_line(first_lines: list[str]) -> int | None:
 def json_values(
     first_lines: list[str], rest: Iterable[str], health: FileHealth, max_nesting: int
 ) -> PlacedValues:
-    """An array is split into its items, so that one bad record does not spoil the rest."""
+    """Yields each value of a JSON or JSON Lines text with its place.
+
+    An array is split into its items, so that one bad record does not spoil the rest.
+    """
     lines = chain(first_lines, rest)
     try:
         read = _one_a_line if _is_one_a_line(first_lines) else _laid_out
@@ -75,12 +90,16 @@ def _one_a_line(lines: Iterable[str], health: FileHealth) -> PlacedValues:
 
 
 def _laid_out(lines: Iterable[str], health: FileHealth) -> PlacedValues:
-    kept, size = [], 0
+    kept = []
+    size = 0
     for line in lines:
         kept.append(line)
-        if (size := size + len(line)) > MAX_LINE:
+        size += len(line)
+        if size > MAX_LINE:
             raise too_long(health.name)
-    text, position, numbers = "".join(kept).rstrip("\0\x1a \t\n"), 0, count(1)
+    text = "".join(kept).rstrip("\0\x1a \t\n")
+    position = 0
+    numbers = count(1)
     while start := re.compile(r"\S").search(text, position):
         try:
             value, position = _DECODER.raw_decode(text, start.start())
@@ -94,7 +113,10 @@ def _laid_out(lines: Iterable[str], health: FileHealth) -> PlacedValues:
 
 
 def check_nesting(value: object, max_nesting: int) -> None:
-    """The parser may manage a value that is still too deep for the code that reads it."""
+    """Raises RecursionError if a value nests more than `max_nesting` levels deep.
+
+    The parser may manage a value that is still too deep for the code that reads it.
+    """
     level = [value]
     for _ in range(max_nesting + 1):
         holders = [v.values() if isinstance(v, dict) else v for v in level if isinstance(v, _NESTS)]

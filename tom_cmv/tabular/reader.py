@@ -26,10 +26,14 @@ HEADER_CELLS = 2  # A row with this many known cells shows that the file is a ta
 
 
 class TableRows(NamedTuple):
+    """The rows of a CSV file, a Parquet file or one sheet, with the header among them."""
+
     rows: Rows
 
 
 class JsonRecords(NamedTuple):
+    """The values of a JSON file, each with its place."""
+
     values: PlacedValues
 
 
@@ -59,7 +63,10 @@ def contents_of(
 
 
 def _is_json(first_lines: list[str], count_known: CountKnown) -> bool:
-    """A table's cell can hold lines of JSON, so a header above them makes the file a table."""
+    """Returns whether a text's first lines are JSON rather than a table.
+
+    A table's cell can hold lines of JSON, so a header above them makes the file a table.
+    """
     if (start := first_json_line(first_lines)) is None:
         return False
     # A dump that was split by size opens with the tail of a record, whose keys are no header.
@@ -68,7 +75,7 @@ def _is_json(first_lines: list[str], count_known: CountKnown) -> bool:
 
 
 def whole_records(path: Path, count_known: CountKnown) -> Iterator[tuple[str, dict[Any, Any]]]:
-    """Each with its place, from a file in which nothing may be damaged."""
+    """Yields each record of a file with its place, and refuses the file if any is damaged."""
     with refusing_broken(str(path)), path.open("rb") as file:
         for stream in streams_in(str(path), file):
             health = FileHealth(stream.name)
@@ -83,12 +90,16 @@ def whole_records(path: Path, count_known: CountKnown) -> Iterator[tuple[str, di
 
 
 def records_in(stream: Stream, count_known: CountKnown, health: FileHealth) -> PlacedValues:
-    """A table's header is its first row with two cells that `count_known` counts. A row that
-    cannot be read is given as its error."""
+    """Yields each JSON value of a stream, or each table row as a dict, with its place.
+
+    A table's header is its first row with two cells that `count_known` counts. A row that cannot be
+    read is given as its error.
+    """
     for content in contents_of(stream, count_known, health):
-        yield from (
-            _table(content.rows, count_known) if isinstance(content, TableRows) else content.values
-        )
+        if isinstance(content, TableRows):
+            yield from _table(content.rows, count_known)
+        else:
+            yield from content.values
 
 
 def _table(rows: Rows, count_known: CountKnown) -> PlacedValues:
@@ -101,5 +112,6 @@ def _table(rows: Rows, count_known: CountKnown) -> PlacedValues:
         elif any(cell not in (None, "") for cell in row[len(header) :]):
             yield place, DamagedRecordError("it has more cells than the header; quote its text")
         elif any(cell not in (None, "") for cell in row) and list(row) != list(header):
-            cells = ["" if cell is None else cell for cell in (*row, *[None] * len(header))]
+            cells = ["" if cell is None else cell for cell in row]
+            cells += [""] * (len(header) - len(cells))  # A short row lacks its last empty cells.
             yield place, dict(zip(header, cells, strict=False))

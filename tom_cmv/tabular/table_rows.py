@@ -20,11 +20,15 @@ DELIMITERS = ",;\t|"
 
 
 def most_known_cells(lines: list[str], delimiter: str, count_known: CountKnown) -> int:
+    """Returns the most known cells that any one line has when it is split at `delimiter`."""
     return max((count_known(line[:10_000].split(delimiter)) for line in lines), default=0)
 
 
 def csv_rows(first_lines: list[str], rest: Iterable[str], count_known: CountKnown) -> Rows:
-    """The delimiter is the one that splits some line into the most known cells."""
+    """Yields each row of a delimited text with its place, or an error in place of a bad row.
+
+    The delimiter is the one that splits some line into the most known cells.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     delimiter = max(DELIMITERS, key=lambda mark: most_known_cells(first_lines, mark, count_known))
     lines = (line for line in chain(first_lines, rest) if line != "\x1a")
@@ -41,6 +45,7 @@ def csv_rows(first_lines: list[str], rest: Iterable[str], count_known: CountKnow
 
 
 def xlsx_sheets(name: str, file: BinaryIO) -> Iterator[Rows]:
+    """Returns the rows of each sheet of a workbook, with formulas as their saved values."""
     from openpyxl import load_workbook
     from openpyxl.utils.escape import unescape
 
@@ -57,6 +62,7 @@ def xlsx_sheets(name: str, file: BinaryIO) -> Iterator[Rows]:
 
 
 def parquet_rows(name: str, file: BinaryIO) -> Rows:
+    """Yields a Parquet file's column names as a header, and then its rows, each with its place."""
     import pyarrow.parquet as pq
 
     with _refusing_unreadable(name):
@@ -71,11 +77,14 @@ def parquet_rows(name: str, file: BinaryIO) -> Rows:
 
 
 def _refusing_unreadable(name: str) -> AbstractContextManager[None]:
-    """Both libraries raise many kinds of error for a broken file."""
+    """Returns a context in which any exception becomes a TomCmvError about this file.
+
+    Both openpyxl and pyarrow raise many kinds of error for a broken file.
+    """
     fix = "Check that it is what its suffix says, or save it again."
     return failing_as(f"Cannot read {name}", fix, Exception)
 
 
 def plain_name(name: object) -> str:
-    """Gives "upvotes" for upVotes, up_votes, "Up Votes" and UP-VOTES alike."""
+    """Reduces a column's name to lower-case letters and digits, so "Up Votes" gives "upvotes"."""
     return re.sub(r"[\W_]+", "", str(name)[:100].lower())

@@ -34,7 +34,8 @@ from tom_cmv.support.progress import Reporter
 from tom_cmv.tabular.damage import DamagedRecordError
 
 ADDRESS = "https://arctic-shift.photon-reddit.com"
-PAGE, SMALLEST_PAGE = 100, 12
+PAGE = 100
+SMALLEST_PAGE = 12
 # The archive reads a score once, 36 hours on, and most replies come within a day and a half.
 SETTLING_SECONDS = 3 * 86_400
 
@@ -42,6 +43,8 @@ Page = list[Fields]
 
 
 class Archive(Service):
+    """Arctic Shift's HTTP API, which is paged by time, oldest first."""
+
     name = "Arctic Shift"
 
     def __init__(self, request: Request, reporter: Reporter) -> None:
@@ -72,7 +75,7 @@ class Archive(Service):
         page = partial(self._search, "comments", {"link_id": post["id"]})
         comments = list(self._paged(page, None))
         if not comments and post.get("num_comments"):
-            # An outage also gives empty pages. Asking for the post itself tells it from a real gap.
+            # An outage also gives empty pages. This search must find a post, or else it raises.
             self._search("posts", {"subreddit": SUBREDDIT}, _created(post) - 1, must_have=True)
             comments = list(self._paged(page, None))
         return comments
@@ -84,9 +87,10 @@ class Archive(Service):
     def _paged(
         self, page: Callable[[int | None, bool], Page], after: int | None
     ) -> Iterator[Fields]:
-        """Oldest first. Pages overlap by a second, and only one with nothing new is the end.
+        """Yields the items of successive pages once each, oldest first.
 
-        A page's last second may go on in the next, so it is held back until it is whole.
+        Pages overlap by a second, and only one with nothing new is the end. The items of a page's
+        last second may continue on the next, so they are held back until that second is complete.
         """
         seen: set[str] = set()
         held: Page = []
@@ -98,7 +102,8 @@ class Archive(Service):
             last = max(map(_created, items))
             held = in_order([*held, *new.values()])
             yield from (item for item in held if _created(item) < last)
-            held, after = [item for item in held if _created(item) >= last], last - 1
+            held = [item for item in held if _created(item) >= last]
+            after = last - 1
         yield from held
 
     def _search(

@@ -12,6 +12,7 @@ OTHER_FILES = frozenset({"corpus.json", "index.json", "speakers.json", "users.js
 
 
 def is_utterance(value: object) -> bool:
+    """Returns whether a JSON value has the keys of a line of utterances.jsonl."""
     return (
         isinstance(value, dict)
         and "text" in value
@@ -20,6 +21,7 @@ def is_utterance(value: object) -> bool:
 
 
 def is_conversations(value: Fields) -> bool:
+    """Returns whether a JSON object maps ids to titled threads, as conversations.json does."""
     first = next(iter(value.values()), None)
     if not isinstance(first, dict) or "id" in first:
         return False
@@ -29,7 +31,10 @@ def is_conversations(value: Fields) -> bool:
 
 
 class ConvoKit:
-    """A post's title and body are in different files, so posts come last, from `posts`."""
+    """Turns a ConvoKit corpus's conversations and utterances into posts and comments.
+
+    A post's title and body are in different files, so posts come last, from `posts`.
+    """
 
     def __init__(self) -> None:
         self._titles: dict[str, Submission] = {}
@@ -37,6 +42,7 @@ class ConvoKit:
         self._first_replies: dict[str, int] = {}
 
     def add_conversations(self, conversations: dict[str, Any]) -> None:
+        """Keeps the title and other metadata of each conversation for `posts`."""
         for key, conversation in conversations.items():
             meta = flattened(conversation) if isinstance(conversation, dict) else {}
             self._titles[bare_id(key)] = submission_from(
@@ -51,6 +57,7 @@ class ConvoKit:
             )
 
     def add_utterance(self, utterance: Fields) -> list[Comment]:
+        """Returns a reply as a list of one comment, or keeps an opening post and returns none."""
         fields = {
             **flattened(utterance),
             "link_id": utterance.get("conversation_id", utterance.get("root")),
@@ -70,6 +77,7 @@ class ConvoKit:
         return []
 
     def posts(self) -> Iterator[Submission]:
+        """Yields each post, merged from its opening utterance and its conversation's metadata."""
         if self._openings and not self._titles:
             raise TomCmvError(
                 "These ConvoKit utterances have no titles. Give the whole folder, with its "
@@ -92,5 +100,6 @@ class ConvoKit:
 
 
 def flattened(item: Fields) -> dict[str, Any]:
+    """Returns an item with the fields of its "meta" at the top level, where its own keys win."""
     meta = item.get("meta")
     return {**meta, **item} if isinstance(meta, dict) else dict(item)

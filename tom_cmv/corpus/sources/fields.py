@@ -25,10 +25,19 @@ _MARK = re.compile(
     re.X,
 )
 _NAME_PREFIX = re.compile(r"\A(?:/?u/|@)")
-_POSTERS_MARK = re.compile(r"(?<![^\s\[(])OP(?![^\s\])])")
+# This matches "OP" as a word of its own, as in "name OP", "[OP] name" or "name (OP)".
+_POSTERS_MARK = re.compile(
+    r"""
+    (?<![^\s\[(])    # at the start, or after a space or an opening bracket
+    OP
+    (?![^\s\])])     # at the end, or before a space or a closing bracket
+    """,
+    re.X,
+)
 
 
 def submission_from(fields: Fields) -> Submission:
+    """Builds a post from fields that have Reddit's names, or raises DamagedRecordError."""
     shared = _shared(fields)
     return Submission(
         title=_text(fields, "title"),
@@ -41,18 +50,22 @@ def submission_from(fields: Fields) -> Submission:
 
 
 def comment_from(fields: Fields, post_id: str | None = None, nested: bool = False) -> Comment:
-    """`post_id` and `nested` say where the comment stood, for files that tell us no more."""
+    """Builds a comment from fields that have Reddit's names, or raises DamagedRecordError.
+
+    `post_id` and `nested` say where the comment stood in its file, in case its fields do not.
+    """
     parent = _text(fields, "parent_id").strip()
     if post_id is None:
         link = fields.get("link_id")
-        post_id = bare_id(
-            parent if is_blank(link) and parent.startswith("t3_") else link, "post id"
-        )
+        if is_blank(link) and parent.startswith("t3_"):
+            link = parent
+        post_id = bare_id(link, "post id")
     parent_id = "" if is_blank(parent) else bare_id(fields["parent_id"], "parent id")
     answers_post = parent.startswith("t3_") or (
         parent_id in ("", post_id) and not parent.startswith("t1_")
     )
-    score, shared = whole_number(fields.get("score", fields.get("ups"))), _shared(fields)
+    score = whole_number(fields.get("score", fields.get("ups")))
+    shared = _shared(fields)
     # Reddit gives 1 in place of a hidden score. Some dumps keep the flag beside the real one.
     shared["provisional"] |= flag(fields.get("score_hidden")) and score in (0, 1)
     is_marked_as_poster = bool(_POSTERS_MARK.search(str(fields.get("author"))))
@@ -75,8 +88,11 @@ def _shared(fields: Fields) -> dict[str, Any]:
     removed = flag(fields.get("removed_by_category")) and not flag(
         notes.get("was_initially_deleted")
     )
-    visits = filter(None, (notes.get("retrieved_2nd_on"), *map(fields.get, _VISITS)))
-    retrieved = int(next(filter(None, map(number, visits)), 0)) or None
+    retrieved = None
+    for visit in (notes.get("retrieved_2nd_on"), *map(fields.get, _VISITS)):
+        if visit and (seconds := number(visit)):
+            retrieved = int(seconds) or None
+            break
     created = timestamp(fields.get("created_utc"))
     was_read_late = (seconds_until_read(created, retrieved) or 0) >= SETTLED_AFTER
     subreddit = _name(fields, "subreddit", "r/").lower()
@@ -101,11 +117,14 @@ def _revisited(fields: Fields, created: int | None, retrieved: int | None) -> bo
 
 
 def _archive_notes(fields: Fields) -> Fields:
-    """What Arctic Shift saw on its second visit. A table has it in one cell, or a column a note."""
+    """Returns the notes that Arctic Shift made on its second visit to a record.
+
+    A table has them all in its `_meta` cell, or each in a column of its own.
+    """
     notes = fields.get("_meta")
     if notes is None:
         return fields
-    if isinstance(notes, str):
+    if isinstance(notes, str):  # The cell holds a dict, as JSON or as Python prints it.
         return dict(re.findall(r"""["'](\w+)["']: ?["']?(\w+)""", notes))
     return notes if isinstance(notes, Mapping) else fields
 

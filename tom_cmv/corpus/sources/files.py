@@ -32,9 +32,16 @@ def read_files(
     order_is_ranking: bool,
     needs_scores: bool,
 ) -> Iterator[Record]:
+    """Yields the records in these files and folders, and counts damaged ones in `damage`.
+
+    With `order_is_ranking`, each comment's position replaces its score. Otherwise, with
+    `needs_scores`, a file in which no comment has a score is refused.
+    """
     files = [(file, path.is_dir()) for path in paths for file in _files_in(path)]
-    done, total = 0, sum(file.stat().st_size for file, _ in files)
-    reader, positions = _Reader(damage, reporter), count()
+    done = 0
+    total = sum(file.stat().st_size for file, _ in files)
+    reader = _Reader(damage, reporter)
+    positions = count()
     for path, in_folder in files:
         with refusing_broken(str(path)), path.open("rb", buffering=0) as file:
             for stream in streams_in(str(path), file, is_member=in_folder):
@@ -63,6 +70,7 @@ class _Reader:
         self.convokit = convokit.ConvoKit()
 
     def records(self, stream: Stream) -> Iterator[Record]:
+        """Yields a stream's records, and passes over an unrelated file in a folder or archive."""
         health = FileHealth(stream.name)
         try:
             yield from self._contents(stream, health)
@@ -105,7 +113,8 @@ class _Reader:
             raise UnknownFormatError(stream.name, "it is empty")
 
     def _json(self, values: Iterable[tuple[str, object]], health: FileHealth) -> Iterator[Record]:
-        reddit, unknown = RedditJson(), 0
+        reddit = RedditJson()
+        unknown = 0
         for place, value in values:
             try:
                 records = self._json_records(value, reddit, health.name)
@@ -164,7 +173,9 @@ def _refusing_unscored(records: Iterable[Record], name: str) -> Iterator[Record]
     has_comments = has_scores = False
     for record in records:
         if isinstance(record, Comment) and not record.pairs_only:
-            has_comments, has_scores = True, has_scores or record.score is not None
+            has_comments = True
+            if record.score is not None:
+                has_scores = True
         yield record
     if has_comments and not has_scores:
         raise TomCmvError(

@@ -31,6 +31,8 @@ _CREDENTIALS = (
 
 
 class Reddit(Service):
+    """Reddit's own API, which needs credentials and lists only the newest posts."""
+
     name = "Reddit"
     # PRAW keeps to Reddit's rate limit and tries each request three times, so we try less.
     pace = Pace(tries=5)
@@ -46,7 +48,7 @@ class Reddit(Service):
         self._reddit.read_only = True
 
     def posts(self, window: Window) -> Iterator[Fields]:
-        """The newest first, as in the paper; with --after, the oldest first."""
+        """Yields the posts newest first, as in the paper, or oldest first with --after."""
         newest_first = (p for p in self._listing(window) if window.holds(int(p["created_utc"])))
         return newest_first if window.after is None else iter(in_order(list(newest_first)))
 
@@ -55,7 +57,7 @@ class Reddit(Service):
             submission = self._reddit.submission(id=post["id"])
             submission.comment_sort = "top"  # Set it first, because reading an attribute fetches.
             shown = [_fields(c) for c in submission.comments.list() if "body" in vars(c)]
-            # Each "load more" costs a request, which only a thread that may hold a pair is worth.
+            # Each "load more" costs a request, so only a thread that may hold a pair is expanded.
             authors = {comment["author"].lower() for comment in shown} - {"[deleted]"}
             if authors.isdisjoint((post["author"].lower(), DELTABOT)):
                 return shown

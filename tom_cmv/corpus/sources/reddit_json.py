@@ -23,10 +23,13 @@ _REDDITS_COMMENT = {"id", "link_id", "parent_id", "author", "body", "score", "cr
 
 
 class RedditJson:
+    """Finds the records in one file's JSON values, and counts the comments that it leaves out."""
+
     def __init__(self) -> None:
         self.collapsed = 0  # This counts top-level comments behind "load more" links.
 
     def records(self, value: object) -> Iterator[Message]:
+        """Yields every post and comment in a JSON value, depth first."""
         # Real threads run hundreds of replies deep, which is too deep for recursion.
         pending: list[tuple[Any, str | None, str]] = [(value, None, "")]
         while pending:
@@ -54,6 +57,7 @@ class RedditJson:
                 ]
             else:
                 if "count" in item and str(item.get("parent_id")).startswith("t3_"):
+                    # This is a "load more" link directly under the post.
                     self.collapsed += item["count"] if isinstance(item["count"], int) else 0
                 inside = [_with_key(key, inner) for key, inner in item.items()]
                 post_id = post_id or _post_beside_comments(item)
@@ -69,7 +73,7 @@ def _holders(keys: tuple[str, ...]) -> list[str]:
 
 
 def _with_key(key: str, value: object) -> object:
-    """In a file that is keyed by post, only the key may say which post it is."""
+    """Adds the id in a post's key to the post, since in some files only the key has it."""
     post_id = key if key.startswith("t3_") else address_in(key).post_id
     if post_id and isinstance(value, dict) and "title" in _columns(tuple(value)).post:
         return {"name": post_id, **value}
@@ -95,7 +99,7 @@ def _with_opening(item: dict[str, Any]) -> dict[str, Any]:
 
 
 def _records(item: Fields, post_id: str | None, nested: bool) -> list[Message]:
-    """The object as a post, a comment, both or neither. Its keys are read as a table's header."""
+    """Reads an object as a post, a comment, both or neither, with its keys as a table's header."""
     is_reddits_comment = item.keys() >= _REDDITS_COMMENT and item["link_id"]
     if is_reddits_comment and "body" not in _columns(tuple(item)).post:
         return [comment_from(item, post_id, nested)]  # Dumps hold millions, and need no renaming.
@@ -118,8 +122,9 @@ def _records(item: Fields, post_id: str | None, nested: bool) -> list[Message]:
 
 
 def _cells(item: Fields) -> tuple[Cells, Cells, Cells]:
-    """The fields that are named as a post's, as a comment's, and as neither."""
-    columns, values = _columns(tuple(item)), list(item.values())
+    """Returns the fields that are named as a post's, as a comment's, and as neither."""
+    columns = _columns(tuple(item))
+    values = list(item.values())
     post, comment, either = (
         {name: values[index] for name, index in places.items() if values[index] is not None}
         for places in (columns.post, columns.comment, columns.either)
@@ -132,7 +137,7 @@ def _cells(item: Fields) -> tuple[Cells, Cells, Cells]:
 
 
 def _post_beside_comments(item: Fields) -> str | None:
-    """The post's id, in a file that puts one post beside its comments and not around them."""
+    """Returns the post's id if the object has one post beside its comments, not around them."""
     if not any(isinstance(item[key], list) for key in _holders(tuple(item))):
         return None
     objects = (value for value in item.values() if isinstance(value, dict))

@@ -24,6 +24,8 @@ _RESUME = (
 
 @dataclass(frozen=True)
 class Pace:
+    """How often a service is asked, and how long and how many times a request is tried."""
+
     interval: float = 0.5  # Requests are this many seconds apart.
     first_wait: float = 1.0  # The wait doubles with each try.
     tries: int = 8
@@ -31,6 +33,8 @@ class Pace:
 
 
 class TransientError(Exception):
+    """A failure that is worth another try. `wait` is the seconds that the service asked for."""
+
     def __init__(self, cause: str, wait: float = 0.0) -> None:
         super().__init__(cause)
         self.wait = wait
@@ -45,11 +49,16 @@ class RequestError(TomCmvError):
 
 
 def user_agent() -> str:
+    """Returns the User-Agent that names this tool and its version to a service."""
     return f"python:tom-cmv:{version('tom-cmv')} (research benchmark, arXiv 2406.05659)"
 
 
 def wait_asked(headers: Mapping[str, str], throttled: bool) -> float:
-    """Seconds, from headers that hold seconds, a Unix time or a date."""
+    """Returns how many seconds a response's headers ask us to wait, or 0.
+
+    A header may hold seconds, a Unix time or a date. The rate limit's reset counts only if
+    `throttled` is set.
+    """
     names = ("retry-after", "x-ratelimit-reset") if throttled else ("retry-after",)
     for value in filter(None, map(headers.get, names)):
         try:
@@ -58,16 +67,24 @@ def wait_asked(headers: Mapping[str, str], throttled: bool) -> float:
         except ValueError:
             continue
         if math.isfinite(seconds):
-            return max(0.0, seconds - time.time() if seconds > 1e9 else seconds)
+            if seconds > 1e9:  # This is a Unix time, not a duration.
+                seconds -= time.time()
+            return max(0.0, seconds)
     return 0.0
 
 
 def again_if_empty(ask: Callable[[], list[T]]) -> list[T]:
-    """An empty reply may be a fault too, so it is believed only the second time."""
+    """Calls `ask`, and once more if the result is empty, since that may be a passing fault."""
     return ask() or ask()
 
 
 def with_retries(attempt: Callable[[], T], service: str, pace: Pace, reporter: Reporter) -> T:
+    """Calls `attempt`, and retries it with exponential back-off after each TransientError.
+
+    It raises RequestError when the tries run out, and a plain TomCmvError if the service asks for a
+    wait longer than `LONGEST_WAIT`.
+    """
+
     def fault(state: tenacity.RetryCallState) -> TransientError:
         error = state.outcome.exception() if state.outcome else None
         assert isinstance(error, TransientError)
@@ -92,6 +109,6 @@ def with_retries(attempt: Callable[[], T], service: str, pace: Pace, reporter: R
         return retrying(attempt)
     except TransientError as error:
         cause = f"{service} is not answering properly ({error})"
-        if error.wait > LONGEST_WAIT:  # It wants no other request either.
+        if error.wait > LONGEST_WAIT:  # The wait applies to every request, so none is tried.
             raise TomCmvError(f"{cause}. {_RESUME}") from error
         raise RequestError(cause, _RESUME) from error

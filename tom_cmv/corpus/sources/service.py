@@ -46,7 +46,10 @@ class SavedSteps:
             self.is_resumed = bool(self._database.execute("SELECT 1 FROM steps").fetchone())
 
     def remember(self, key: str, step: Callable[[], T]) -> T:
-        """The result of `step`, which must be plain JSON. It runs only if it has not before."""
+        """Returns the saved result for `key`, or else runs `step` and saves its result.
+
+        The result must be plain JSON.
+        """
         with self._storing():
             query = "SELECT result FROM steps WHERE key = ?"
             if stored := self._database.execute(query, [key]).fetchone():
@@ -68,6 +71,8 @@ class SavedSteps:
 
 
 class Service(ABC):
+    """A web service that gives posts and comments. Subclasses make the requests."""
+
     name: str
     pace = Pace()
 
@@ -76,32 +81,42 @@ class Service(ABC):
 
     @cached_property
     def steps(self) -> SavedSteps:
+        """The saved steps of the download with this source, window and id list."""
         return SavedSteps((self.request.source, self.request.window, self.request.ids))
 
     @abstractmethod
     def posts(self, window: Window) -> Iterator[Fields]:
-        """The window's posts, in the order in which they count towards its limit."""
+        """Yields the window's posts, in the order in which they count towards its limit."""
 
     @abstractmethod
     def comments(self, post: Fields) -> list[Fields]:
-        """The thread at every depth, since a delta anywhere below a reply bears on its pair."""
+        """Fetches a post's comments at every depth.
+
+        A delta anywhere below a reply bears on that reply's pair.
+        """
 
     @abstractmethod
     def by_ids(self, kind: str, ids: list[str]) -> list[Fields]:
-        """`kind` is t3 for posts or t1 for comments. Unknown ids are left out."""
+        """Fetches posts or comments by id, and leaves out unknown ids.
+
+        `kind` is t3 for posts or t1 for comments.
+        """
 
     def records_in_window(self) -> Iterator[Record]:
+        """Yields the window's posts up to its limit, each usable one followed by its comments."""
         posts = self._posts_within_limit(self.request.window)
         with_replies = [p for p in posts if _is_wanted(p) and p.get("num_comments") != 0]
         empty = 0
         for done, fields in enumerate(posts):
             self.reporter.progress("Fetching replies", done, len(posts))
-            post, comments = submission_from(fields), None
+            post = submission_from(fields)
+            comments = None
             if _is_wanted(fields):
                 comments = self._thread(fields, with_replies)
                 post = post._replace(replies_failed=comments is None)
             yield post
-            empty += comments == [] and bool(fields.get("num_comments"))
+            if comments == [] and fields.get("num_comments"):
+                empty += 1
             for comment in comments or []:
                 yield comment_from(comment, post.id)._replace(pairs_only=PAIRS_ONLY in comment)
         self.reporter.progress("Fetching replies", len(posts), len(posts))
@@ -111,6 +126,7 @@ class Service(ABC):
             )
 
     def records_named(self, names: list[str]) -> Iterator[Record]:
+        """Yields the posts and then the comments that have these t3_ and t1_ ids."""
         done = 0
         for kind, read in (("t3", submission_from), ("t1", comment_from)):
             ids = [name[3:] for name in names if name.startswith(kind)]
@@ -122,7 +138,11 @@ class Service(ABC):
                 self.reporter.progress("Fetching by id", done, len(names))
 
     def _thread(self, post: Fields, posts: list[Fields]) -> list[Fields] | None:
-        """None if it fails both before and after another thread came. In an outage, it raises."""
+        """Fetches a post's comments, or returns None if they fail while other threads work.
+
+        After a failure it tries other threads. If none comes, the service is down and it raises.
+        Otherwise it tries this thread once more.
+        """
         name = f"t3_{post['id']}"
         fetch = partial(self.steps.remember, f"thread {post['id']}", partial(self.comments, post))
         try:
@@ -146,11 +166,13 @@ class Service(ABC):
             return False
 
     def _posts_within_limit(self, window: Window) -> list[Fields]:
-        posts, counted = [], 0
+        posts = []
+        counted = 0
         self.reporter.progress("Listing posts", 0, window.limit)
         for fields in self.posts(window):
             posts.append(fields)
-            counted += counts_towards_limit(submission_from(fields))
+            if counts_towards_limit(submission_from(fields)):
+                counted += 1
             self.reporter.progress("Listing posts", counted, window.limit)
             if counted == window.limit:
                 break
@@ -159,10 +181,12 @@ class Service(ABC):
 
 
 def kept_fields(fields: Fields) -> Fields:
+    """Returns only the fields that a build reads, so that a saved download holds no others."""
     return {name: value for name, value in fields.items() if name in _FIELDS_KEPT}
 
 
 def in_order(posts: list[Fields]) -> list[Fields]:
+    """Sorts raw records from oldest to newest."""
     return sorted(posts, key=lambda fields: chronological(submission_from(fields)))
 
 

@@ -39,42 +39,61 @@ _FIELDS = {
     for target, names in _NAMES.items()
     for order, name in enumerate(names.split())
 }
-_POST, _COMMENT = "post|submission|thread|link|op", "comment|reply|response|reference"
-_NUMBERED = re.compile(rf"(?:top)?(?:{_COMMENT})(\d+)(\D\w*)?|(?:{_COMMENT})?(score|id)(\d+)")
+_POST = "post|submission|thread|link|op"
+_COMMENT = "comment|reply|response|reference"
+# This matches the plain name of a numbered reply's column: "topcomment1", "reply2score", "score2".
+_NUMBERED = re.compile(
+    rf"""
+      (?:top)? (?:{_COMMENT}) (\d+) (\D\w*)?    # the reply's number, then any field's name
+    | (?:{_COMMENT})? (score|id) (\d+)          # the field's name, then the reply's number
+    """,
+    re.X,
+)
 
 Places = dict[str, int]  # It maps a field's name to its column.
 
 
 @dataclass
 class Columns:
+    """Where a table has each field, grouped by whose field the column's name says it is.
+
+    `either` holds plain names such as "score", and `numbered_replies` those such as "reply_2".
+    """
+
     post: Places = field(default_factory=dict)
     comment: Places = field(default_factory=dict)
     either: Places = field(default_factory=dict)
     numbered_replies: dict[int, Places] = field(default_factory=dict)
 
     def has(self, name: str) -> bool:
+        """Returns whether any group has a column for this field."""
         return any(name in places for places in self.all_places())
 
     def all_places(self) -> list[Places]:
+        """Returns every group's map from field to column."""
         return [self.post, self.comment, self.either, *self.numbered_replies.values()]
 
     @property
     def count(self) -> int:
+        """The number of columns that were matched to a field."""
         return sum(map(len, self.all_places()))
 
     @property
     def is_header(self) -> bool:
+        """Whether two or more columns are known, of which one is a title or a body."""
         return self.count >= 2 and (self.has("body") or self.has("title"))
 
 
 def columns_of(header: Sequence[object]) -> Columns:
+    """Matches the cells of a header to Reddit's fields, and ignores those it does not know."""
     columns = Columns()
-    meanings = [
-        (*match, i)
-        for i, cell in enumerate(header)
-        if (match := _meaning(plain_name(cell), columns))
-    ]
-    for places, name, _, index in sorted(meanings, key=lambda match: match[2]):
+    meanings = []
+    for index, cell in enumerate(header):
+        if meaning := _meaning(plain_name(cell), columns):
+            places, name, preference = meaning
+            meanings.append((preference, places, name, index))
+    # Of two columns for one field, the one with the preferred name comes first and is kept.
+    for _, places, name, index in sorted(meanings, key=lambda meaning: meaning[0]):
         places.setdefault(name, index)
     # Only a post has a title or a selftext.
     if "title" in columns.either:

@@ -23,6 +23,8 @@ _PLACE = re.compile(r"\d{1,4}(_\d{1,4})*")
 
 
 class TableLayout:
+    """Turns the rows of one table into records, given what its columns mean."""
+
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
         self._posts_seen: set[int] = set()
@@ -30,6 +32,7 @@ class TableLayout:
         self._is_joined = text_columns > 1
 
     def records(self, row: Row) -> list[Message]:
+        """Returns the post, the comments or both that a row holds."""
         columns = self._columns
         post, comment, either = (
             _cells(row, p) for p in (columns.post, columns.comment, columns.either)
@@ -39,23 +42,27 @@ class TableLayout:
             replies = (
                 _cells(row, places) for _, places in sorted(columns.numbered_replies.items())
             )
-            return [
-                whole,
-                *(comment_of(reply, whole.id) for reply in replies if _filled(reply.get("body"))),
+            comments = [
+                comment_of(reply, whole.id) for reply in replies if _filled(reply.get("body"))
             ]
+            return [whole, *comments]
         if self._is_joined:
             return self._joined(post, comment, either)
         if _is_comment(post, comment, either):
-            return [comment_of({**either, **comment}, linked_post_id(post, {**either, **comment}))]
-        return [_post({**either, **{name: cell for name, cell in post.items() if _filled(cell)}})]
+            reply = {**either, **comment}
+            return [comment_of(reply, linked_post_id(post, reply))]
+        return [_post({**either, **_filled_cells(post)})]
 
     def _joined(self, post: Cells, comment: Cells, either: Cells) -> list[Message]:
-        """The post's text and the comment's have a column each, and a row may fill one or both."""
+        """Reads a row of a table that has one column for a post's text and one for a comment's.
+
+        A row may fill one or both.
+        """
         post_is_unmarked = "body" not in post
         has_post = _filled(post.get("body", either.get("body")))
         has_comment = _filled(comment.get("body", either.get("body")))
         if not has_comment and (is_blank(comment.get("id")) and is_blank(either.get("parent_id"))):
-            return self._once(_post({**either, **{k: v for k, v in post.items() if _filled(v)}}))
+            return self._once(_post({**either, **_filled_cells(post)}))
 
         # A plain "score" beside "comment_score" is the post's, and otherwise it is the comment's.
         marks_comments = "body" in comment and "id" not in post
@@ -74,7 +81,10 @@ class TableLayout:
         return [*self._once(whole), reply]
 
     def _once(self, post: Submission) -> list[Message]:
-        """Such a table repeats the post beside each comment, and those are not duplicates."""
+        """Returns the post in a list the first time that it is seen, and an empty list after that.
+
+        A joined table repeats the post beside each comment, and those must not count as duplicates.
+        """
         is_new = hash(post) not in self._posts_seen
         self._posts_seen.add(hash(post))
         return [post] if is_new else []
@@ -88,7 +98,12 @@ def _filled(cell: object) -> bool:
     return not is_blank(cell)
 
 
+def _filled_cells(cells: Cells) -> Cells:
+    return {name: cell for name, cell in cells.items() if _filled(cell)}
+
+
 def is_marked_as_comment(cells: Cells) -> bool:
+    """Returns whether a row's kind or its parent id shows that it is a comment."""
     kind = str(cells.get("kind")).strip().lower()
     parent = cells.get("parent_id")  # Some tools give a post its subreddit, t5_, as its parent.
     return kind in _COMMENT_KINDS or (_filled(parent) and not str(parent).startswith("t5_"))
@@ -108,7 +123,7 @@ def _is_comment(post: Cells, comment: Cells, either: Cells) -> bool:
 
 
 def linked_post_id(post: Cells, reply: Cells) -> str | None:
-    """The post that a comment's row names, by its id or in a permalink."""
+    """Returns the id of the post that a comment's row names, directly or in a permalink."""
     if _filled(post.get("id")):
         link = bare_id(post["id"])
         return (address_in(link).post_id or link) if "/" in link else link
@@ -116,6 +131,11 @@ def linked_post_id(post: Cells, reply: Cells) -> str | None:
 
 
 def post_of(cells: Cells) -> Submission:
+    """Builds a post from a row's cells, without the text that a scraped page adds.
+
+    A blank id is taken from the permalink. Failing that, a table with no ids gets them from the
+    text.
+    """
     if is_blank(cells.get("id")) and (linked := address_in(cells.get("permalink")).post_id):
         cells["id"] = linked
     elif "id" not in cells:
@@ -133,23 +153,28 @@ def _post(cells: Cells) -> Submission:
 
 
 def comment_of(cells: Cells, post_id: str | None, nested: bool = False) -> Comment:
+    """Builds a comment from a row's cells, working out its id and depth if they are not given."""
     if is_blank(cells.get("id")) and (linked := address_in(cells.get("permalink")).comment_id):
         cells["id"] = linked
     elif "id" not in cells:
         cells["id"] = _made_up_id(post_id, cells.get("body"))
     if "parent_id" not in cells:
         nested = nested or bool(number(cells.get("depth")))
-        # Some tools give a comment's place for its id, so that 2_1 answers 2. Such ids repeat in
-        # every thread, and an id list needs them to differ.
+        # Some tools use a comment's place in the tree as its id, so that 2_1 answers 2. Such ids
+        # repeat in every thread, so the post's id is added to make them unique for an id list.
         place = _PLACE.fullmatch(str(cells["id"]).strip())
         if place and address_in(cells.get("permalink")).post_id:
-            nested, cells["id"] = nested or bool(place[1]), f"{post_id}-{place[0]}"
+            cells["id"] = f"{post_id}-{place[0]}"
             if place[1]:
+                nested = True
                 cells["parent_id"] = cells["id"].rpartition("_")[0]
     return comment_from(cells, post_id, nested)
 
 
 def _made_up_id(*cells: object) -> str:
-    """An id for a table that has none. It comes from the text, so sorting does not change it."""
+    """Returns an id for a row of a table that has none.
+
+    It comes from the text, so sorting the table does not change it.
+    """
     texts = [well_formed(str(cell).strip()) for cell in cells]
     return f"text-{digest(*texts)}{digest('', *texts)}"

@@ -22,7 +22,10 @@ MAX_ROWS_HELD = 50_000  # Rows wait in memory until a date shows whether the day
 
 
 class UnknownFormatError(TomCmvError):
-    """In a folder or an archive, such a file is passed over."""
+    """A file that holds no threads in any known layout.
+
+    In a folder or an archive, such a file is passed over.
+    """
 
     def __init__(self, name: str, why: str) -> None:
         super().__init__(
@@ -33,6 +36,7 @@ class UnknownFormatError(TomCmvError):
 
 
 def table_records(rows: Rows, health: FileHealth, reporter: Reporter) -> Iterator[Message]:
+    """Finds a table's header and yields the records below it, noting damaged rows in `health`."""
     header, columns = _find_header(rows, health.name)
     layout = TableLayout(columns)
     date_columns = [
@@ -81,7 +85,10 @@ def _has_text(cells: Row) -> bool:
 
 
 def _check_width(row: Row, width: int, records: list[Message], columns: Columns) -> None:
-    """Some programs leave out a row's last empty cells, so a short row alone is no fault."""
+    """Refuses a row that has text beyond the header, or that is short and lacks a score.
+
+    Some programs leave out a row's last empty cells, so a short row alone is no fault.
+    """
     lost_score = columns.has("score") and any(
         isinstance(r, Comment) and r.score is None for r in records
     )
@@ -92,15 +99,21 @@ def _check_width(row: Row, width: int, records: list[Message], columns: Columns)
 def _with_day_order(
     rows: Rows, date_columns: list[int], name: str
 ) -> Iterator[tuple[str, Row | DamagedRecordError, bool | None]]:
-    """Adds whether the day comes first in 01/02/2024, holding rows until another date shows it."""
+    """Yields each row with its place and whether the day comes first in the table's dates.
+
+    From an ambiguous date such as 01/02/2024, rows are held back until another shows the order.
+    """
     day_first: bool | None = None
     held: list[tuple[str, Row | DamagedRecordError]] = []
     doubt = ""
     for place, row in rows:
         held.append((place, row))
-        for text in _numeric_dates(row, date_columns).values() if day_first is None else ():
-            day_first = day_comes_first(text) if day_first is None else day_first
-            doubt = doubt or (f"{place}: the date {text[:40]!r}" if is_ambiguous_date(text) else "")
+        if day_first is None:
+            for text in _numeric_dates(row, date_columns).values():
+                if day_first is None:
+                    day_first = day_comes_first(text)
+                if not doubt and is_ambiguous_date(text):
+                    doubt = f"{place}: the date {text[:40]!r}"
         if day_first is not None or not doubt:
             yield from ((where, cells, day_first) for where, cells in held)
             held.clear()

@@ -19,13 +19,17 @@ _LINES_PER_REPORT = 5000
 
 
 def is_pair(value: Fields) -> bool:
-    """A line that lacks some of the keys counts too, so that it is reported as damaged."""
+    """Returns whether a JSON object is a line of a pair file.
+
+    A line that lacks some of the keys counts too, so that it is reported as damaged.
+    """
     return len(value.keys() & _KEYS) > len(_KEYS) / 2 and (
         "positive" in value or "negative" in value
     )
 
 
 def pair_records(pair: Fields) -> list[Record]:
+    """Returns the post, the two opening replies and the pair that a line of a pair file holds."""
     post_id = bare_id(pair.get("op_name"), "op_name")
     winning, losing = (_side(pair, name, post_id) for name in ("positive", "negative"))
     winner, loser = winning[0], losing[0]
@@ -55,28 +59,35 @@ def _side(pair: Fields, name: str, post_id: str) -> list[Comment]:
 
 
 def winning_args(path: Path, is_training: bool, reporter: Reporter) -> Iterator[Record]:
-    """Nested comments are left out, so that the only pairs are those that the file marks."""
+    """Yields the records of the training or the held-out split of the winning-args-corpus zip.
+
+    Nested comments are left out, so that the only pairs are those that the file marks.
+    """
     reader = ConvoKit()
+    # This maps a post's id and a pair's id to the comments of the losing and the winning side.
     sides: defaultdict[tuple[str, str], tuple[list[Comment], ...]] = defaultdict(lambda: ([], []))
     with zipfile.ZipFile(path) as archive:
         every_thread = json.loads(archive.read(f"{_FOLDER}/conversations.json"))
-        threads = {
-            key: about
-            for key, conversation in every_thread.items()
-            if flag((about := flattened(conversation))["train"]) == is_training
-        }
+        threads = {}
+        for key, conversation in every_thread.items():
+            about = flattened(conversation)
+            if flag(about["train"]) == is_training:
+                threads[key] = about
         reader.add_conversations(threads)
         for utterance in _utterances(archive, reporter):
             fields = flattened(utterance)
-            if (thread := threads.get(fields.get("root") or fields["conversation_id"])) is None:
+            thread = threads.get(fields.get("root") or fields["conversation_id"])
+            if thread is None:
                 continue
             for comment in reader.add_utterance(utterance):
                 if comment.top_level:
                     yield comment
-                # The poster's answers carry their challenger's marks too.
+                # The file marks the poster's answers as part of a side too, so they are skipped.
                 if comment.top_level or comment.author != thread["op-userID"]:
                     for pair_id in fields["pair_ids"] or ():
-                        sides[comment.post_id, pair_id][flag(fields["success"])].append(comment)
+                        losing, winning = sides[comment.post_id, pair_id]
+                        side = winning if flag(fields["success"]) else losing
+                        side.append(comment)
     yield from reader.posts()
     for (post_id, _), (losing, winning) in sides.items():
         yield GivenPair(post_id, _opening(winning), _opening(losing), len(winning) == 1)
@@ -84,7 +95,8 @@ def winning_args(path: Path, is_training: bool, reporter: Reporter) -> Iterator[
 
 def _utterances(archive: zipfile.ZipFile, reporter: Reporter) -> Iterator[dict[str, object]]:
     member = archive.getinfo(f"{_FOLDER}/utterances.jsonl")
-    stage, total = "Reading (kB)", member.file_size // 1000
+    stage = "Reading (kB)"
+    total = member.file_size // 1000
     with archive.open(member) as lines:
         for number, line in enumerate(lines):
             if number % _LINES_PER_REPORT == 0:
@@ -94,6 +106,6 @@ def _utterances(archive: zipfile.ZipFile, reporter: Reporter) -> Iterator[dict[s
 
 
 def _opening(side: list[Comment]) -> str:
-    """No id, which drops the pair, unless the side has exactly one top-level comment."""
+    """Returns the id of a side's only top-level comment, or else "", which drops the pair."""
     ids = [comment.id for comment in side if comment.top_level]
     return ids[0] if len(ids) == 1 else ""

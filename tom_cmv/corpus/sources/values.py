@@ -15,22 +15,52 @@ _YEAR_2100 = 4_102_444_800
 # Spreadsheets count days from 1899, so these are the years 2004 to 2099.
 _SPREADSHEET_DAYS = (38_000, 73_000)
 _SPREADSHEET_1970 = 25_569
+# This matches the whole part of a number with thousands separators: "1,234" or "-1.234.567,0".
 _GROUPED = re.compile(
-    r"[+-]?[1-9]\d{0,2}(?:([, .'’\u00a0\u202f])\d{3})(?:\1\d{3})*(?=(?!\1)[.,]\d+$|$)"
+    r"""
+    [+-]? [1-9] \d{0,2}                    # the leading digits
+    (?: ([, .'’\u00a0\u202f]) \d{3} )      # a separator and three digits
+    (?: \1 \d{3} )*                        # more groups, with the same separator
+    (?= (?!\1) [.,] \d+ $ | $ )            # then decimals after a different mark, or the end
+    """,
+    re.X,
 )
-NUMERIC_DATE = re.compile(r"\s*(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
-_ADDRESS = re.compile(r"(?:/comments/|\bredd\.it/)(\w+)(?![\w.])(?:/[^/?#]*/(\w+))?")
+# This matches a date that ends with its year: "25/02/2024", "2-25-24" or "25.2.2024".
+NUMERIC_DATE = re.compile(
+    r"""
+    \s* (\d{1,2})                  # the day or the month
+    ([/.-])                        # the separator
+    (\d{1,2}) \2                   # the month or the day, and the same separator
+    (?: \d{4} | \d{2} ) (?!\d)     # the year
+    """,
+    re.X,
+)
+# This matches the ids in a permalink: "/comments/1abc2/some_title/kx9z8" or "redd.it/1abc2".
+_ADDRESS = re.compile(
+    r"""
+    (?: /comments/ | \bredd\.it/ )
+    (\w+) (?![\w.])                # the post's id, but not a file's name such as "abc.jpg"
+    (?: / [^/?#]* / (\w+) )?       # the title's slug and the comment's id
+    """,
+    re.X,
+)
 
 
 def is_blank(value: object) -> bool:
+    """Returns whether a value is None, empty or a mark for a missing value, such as "N/A"."""
     return value is None or str(value).strip().lower() in _NOTHING
 
 
 def flag(value: object) -> bool:
+    """Reads a value as a boolean: true unless it is blank or spells false, no or zero."""
     return value is not None and str(value).strip().lower() not in _NO
 
 
 def bare_id(value: object, what: str = "id") -> str:
+    """Returns an id without its t1_ or t3_ prefix.
+
+    If the value is no id, it raises DamagedRecordError, whose message calls the field `what`.
+    """
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     typed = "" if isinstance(value, list | dict) or is_blank(value) else str(value).strip()
@@ -42,24 +72,28 @@ def bare_id(value: object, what: str = "id") -> str:
 
 
 def whole_number(value: object) -> int | None:
+    """Parses a score. It returns None for a blank, and refuses what is not clearly whole."""
     if type(value) is int and abs(value) <= 2**53:  # Dumps hold millions that need no parsing.
         return value
     if is_blank(value):
         return None
     if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}\.000", value.strip()):
         raise DamagedRecordError(f"its score {value!r} could be in ones or in thousands")
-    score = number(
-        value.removesuffix("s").removesuffix(" point") if isinstance(value, str) else value
-    )
+    unitless = value.removesuffix("s").removesuffix(" point") if isinstance(value, str) else value
+    score = number(unitless)
     if score is None or not score.is_integer() or abs(score) > 2**53:
         raise DamagedRecordError(f"its score {str(value)[:40]!r} is not a whole number")
     return int(score)
 
 
 def number(value: object) -> float | None:
-    """Scores and times are whole, so three digits after a comma or a point are thousands."""
+    """Parses a finite number in any common local format, or returns None.
+
+    Scores and times are whole, so three digits after a comma or a point are read as thousands.
+    """
     typed = str(value).strip()
     if isinstance(value, str) and not typed.isdigit():
+        # Spreadsheets may put an apostrophe before a number, and a negative one in brackets.
         typed = re.sub(r"^\((.*)\)$", r"-\1", typed.lstrip("'").replace("−", "-"))
         if grouped := _GROUPED.match(typed):
             typed = typed.replace(grouped[1], "")
@@ -71,7 +105,10 @@ def number(value: object) -> float | None:
 
 
 def timestamp(value: object) -> int | None:
-    """Seconds since 1970. A time with no zone is UTC."""
+    """Converts a date, a Unix time or a spreadsheet's day number to seconds since 1970.
+
+    It returns None for a blank. A time with no zone is taken as UTC.
+    """
     if type(value) is int and _SPREADSHEET_DAYS[1] <= value <= _YEAR_2100:
         return value
     if is_blank(value):
@@ -87,19 +124,31 @@ def timestamp(value: object) -> int | None:
 
 
 def day_comes_first(text: str) -> bool | None:
-    """True for 25/02/2024, False for 02/25/2024, and None if the date does not show the order."""
+    """Returns True for 25/02/2024, False for 02/25/2024, and None if the order does not show.
+
+    A date with points, such as 01.02.2024, always has its day first.
+    """
     if not (match := NUMERIC_DATE.match(text)):
         return None
     first, second = int(match[1]), int(match[3])
-    return True if first > 12 or match[2] == "." else False if second > 12 else None
+    if first > 12 or match[2] == ".":
+        return True
+    if second > 12:
+        return False
+    return None
 
 
 def is_ambiguous_date(text: str) -> bool:
+    """Returns whether a date such as 01/02/2024 could be either of two days."""
     match = NUMERIC_DATE.match(text)
     return match is not None and int(match[1]) != int(match[3]) and day_comes_first(text) is None
 
 
 def read_date(text: str, day_first: bool | None = None) -> datetime:
+    """Parses a date in ISO or another common format, or raises DamagedRecordError.
+
+    A date such as 01/02/2024 is refused unless `day_first` gives the order.
+    """
     from dateutil import parser
 
     try:
@@ -119,13 +168,15 @@ def read_date(text: str, day_first: bool | None = None) -> datetime:
 
 
 class Address(NamedTuple):
+    """The ids in a Reddit permalink, which are None where it has none."""
+
     post_id: str | None = None
     comment_id: str | None = None
 
 
 def address_in(*cells: object) -> Address:
-    """Reads the first cell that holds a permalink."""
-    matches = (
-        _ADDRESS.search(cell.removesuffix(".json")) for cell in cells if isinstance(cell, str)
-    )
-    return next((Address(*match.groups()) for match in matches if match), Address())
+    """Returns the ids in the first cell that holds a permalink."""
+    for cell in cells:
+        if isinstance(cell, str) and (match := _ADDRESS.search(cell.removesuffix(".json"))):
+            return Address(*match.groups())
+    return Address()
