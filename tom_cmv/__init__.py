@@ -62,12 +62,12 @@ _MODULES = {
 
 
 def lm_eval_path() -> str:
-    """The folder to give lm-evaluation-harness as --include_path."""
+    """Returns the folder to give lm-evaluation-harness as --include_path."""
     return str(Path(__file__).parent / "harness" / "lm_eval_tasks")
 
 
 def evaluate_path() -> str:
-    """What to give Hugging Face's `evaluate.load` for the max-mapped metrics."""
+    """Returns the path to give Hugging Face's `evaluate.load` for the max-mapped metrics."""
     return str(Path(__file__).parent / "harness" / "max_mapped.py")
 
 

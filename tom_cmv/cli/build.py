@@ -23,7 +23,8 @@ from tom_cmv.support.progress import ProgressDisplay
 PATH = click.Path(path_type=Path)
 
 
-def _source(typed: str) -> Path:
+def _source_path(typed: str) -> Path:
+    """Returns the argument as a path, refusing a corpus name that is also a local corpus."""
     if typed in NAMES and is_corpus(Path(typed)):
         raise TomCmvError(
             f"{typed} is one of our names, and also a folder here. For the folder, give {typed}/. "
@@ -32,7 +33,7 @@ def _source(typed: str) -> Path:
     return Path(typed)
 
 
-def _seconds(context: click.Context, option: click.Parameter, typed: str | None) -> int | None:
+def _parse_date(context: click.Context, option: click.Parameter, typed: str | None) -> int | None:
     if typed is None:
         return None
     try:
@@ -45,13 +46,17 @@ def _seconds(context: click.Context, option: click.Parameter, typed: str | None)
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=_source, metavar="[FILE_OR_CORPUS]...")
+@click.argument("files", nargs=-1, type=_source_path, metavar="[FILE_OR_CORPUS]...")
 @click.option(
     "--out", type=PATH, metavar="DIR", help="Where to write it. Default: your default corpus."
 )
 @click.option("--source", type=click.Choice(["archive", "reddit"]), help="Where to download from.")
-@click.option("--after", metavar="DATE", callback=_seconds, help="Posts from this date on (UTC).")
-@click.option("--before", metavar="DATE", callback=_seconds, help="Posts before this date (UTC).")
+@click.option(
+    "--after", metavar="DATE", callback=_parse_date, help="Posts from this date on (UTC)."
+)
+@click.option(
+    "--before", metavar="DATE", callback=_parse_date, help="Posts before this date (UTC)."
+)
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Take N posts, then select.")
 @click.option("--ids", type=PATH, metavar="FILE", help="Rebuild the corpus of this id list.")
 @click.option(
@@ -115,12 +120,12 @@ def build(
         pairs_hash = manifest.pairs_hash[:12]
         click.echo(f"Wrote {manifest.pairs.kept:,} pairs to {folder} (pairs hash {pairs_hash}).")
     if not manifest.has_states:
-        adding = shlex.join(["tom-cmv", "build", f"{folder}/", "--out", str(folder)])
-        click.echo(f"It has no mental states. To add them: {adding}")
+        command = shlex.join(["tom-cmv", "build", f"{folder}/", "--out", str(folder)])
+        click.echo(f"It has no mental states. To add them: {command}")
     if push_to_hub:
         push_corpus(folder, push_to_hub, public)
         click.echo(f"Pushed it to {push_to_hub}, which is {'public' if public else 'private'}.")
-    # The closing slash keeps a folder named `sample` or `tan2016` from meaning ours.
+    # The trailing slash keeps a folder named `sample` or `tan2016` from meaning the named corpus.
     option = f" -T {shlex.quote(f'dataset={out}/')}" if out else ""
     if manifest.posts.kept:
         condition = "combined" if manifest.has_states else "baseline"

@@ -26,9 +26,8 @@ def cache(context: click.Context) -> None:
         return
     click.echo(f"{cache_folder()}, at most {_size([size_limit()])} (TOM_CMV_CACHE_GB)")
     sizes = {kind: [entry.size for entry in entries(kind)] for kind in KINDS}
-    print_table(
-        ["Kind", "Entries", "Size"], [[k, f"{len(v):,}", _size(v)] for k, v in sizes.items()]
-    )
+    rows = [[kind, f"{len(of_kind):,}", _size(of_kind)] for kind, of_kind in sizes.items()]
+    print_table(["Kind", "Entries", "Size"], rows)
 
 
 @cache.command()
@@ -66,7 +65,8 @@ def fetch(
 
     selection = select_metrics(metrics, options)
     names = [str(metric.signature) for metric in selection.metrics]
-    (reader := StateReader()).load()
+    reader = StateReader()
+    reader.load()
     for name in [*names, *reader.classifiers.values()]:
         click.echo(f"Ready: {name}")
     for reason in selection.left_out.values():
@@ -77,7 +77,7 @@ def fetch(
         except TomCmvError as error:
             if dataset or table:
                 raise
-            # As with a default metric, what was not asked for by name may be missing.
+            # As with metrics, a failure is fatal only for what the user asked for by name.
             click.echo(f"Not fetched. {error.message}", err=True)
 
 

@@ -51,12 +51,15 @@ def corpus(dataset: str | None, table: TableName | None) -> None:
 
 
 def _about(opened: Corpus) -> dict[str, str]:
-    manifest, posts, pairs = opened.manifest, opened.posts, opened.pairs
+    manifest = opened.manifest
+    posts, pairs = opened.posts, opened.pairs
     label = "; model-written, not from Reddit" if manifest.model_written else ""
     paired_posts = len({pair.post_id for pair in pairs})
     adding = "the first run to need them" if opened.add_states else _BUILD_AGAIN
+    size = f"{len(posts):,} posts" if posts else "pairs only"
+    classifiers = ", ".join(manifest.classifiers.values())
     lines = {
-        "Corpus": f"{manifest.name}: {f'{len(posts):,} posts' if posts else 'pairs only'}{label}",
+        "Corpus": f"{manifest.name}: {size}{label}",
         "Pairs": f"{len(pairs):,}, on {paired_posts:,} posts" if pairs else "none",
         "Source": manifest.source,
         "Window": _window(manifest.window),
@@ -64,8 +67,7 @@ def _about(opened: Corpus) -> dict[str, str]:
         "States hash": manifest.states_hash if posts and manifest.has_states else None,
         "Pairs hash": manifest.pairs_hash,
         "Pairs' states hash": manifest.pairs_states_hash if manifest.has_states else None,
-        "Classifiers": ", ".join(manifest.classifiers.values())
-        or f"none; {adding} adds the mental states",
+        "Classifiers": classifiers or f"none; {adding} adds the mental states",
         "Rules": ", ".join(f"{name}={value}" for name, value in manifest.rules.items()),
         "Built with": manifest.built_with,
     }
@@ -99,8 +101,8 @@ def _lengths(posts: list[Post | Pair], opened: Corpus) -> Table:
     for name, group in texts.items():
         if not group:
             continue
-        spread = np.percentile([len(text.split()) for text in group], [0, 25, 50, 75, 100])
-        table.add_row(name, *(f"{words:,.0f}" for words in spread))
+        quantiles = np.percentile([len(text.split()) for text in group], [0, 25, 50, 75, 100])
+        table.add_row(name, *(f"{words:,.0f}" for words in quantiles))
     return table
 
 

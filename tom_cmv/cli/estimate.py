@@ -1,9 +1,11 @@
 """`tom-cmv estimate`."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +13,9 @@ from tom_cmv.cli.options import metric_options, question_options
 from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import printable
 from tom_cmv.support.text import counted
+
+if TYPE_CHECKING:
+    from tom_cmv.prompts.kind import Kind
 
 _PRICE: dict[str, Any] = {"type": click.FloatRange(0), "nargs": 2, "metavar": "IN OUT"}
 
@@ -40,7 +45,7 @@ _PRICE: dict[str, Any] = {"type": click.FloatRange(0), "nargs": 2, "metavar": "I
 @click.option("--device", help="cpu, cuda, cuda:N or mps. Default: a GPU if there is one.")
 @metric_options
 def estimate(
-    kind: Any,
+    kind: Kind,
     conditions: str | None,
     limit: int | None,
     answer: str,
@@ -67,14 +72,17 @@ def estimate(
     from tom_cmv.pair_choice.answers import LOGPROBS
     from tom_cmv.prompts.samples import dataset_name, posts_of
 
-    if not all(map(math.isfinite, (*(price or ()), *(grader_price or ())))):
+    amounts = (price or ()) + (grader_price or ())
+    if not all(map(math.isfinite, amounts)):
         raise TomCmvError("A price must be two ordinary numbers, as in --price 2.5 10.")
     kind = kind_of(kind.name, answer)
     if answer == LOGPROBS:
         output_tokens = output_tokens or 1
     files = PromptFiles(*(options.pop(name) for name in PromptFiles._fields))
-    names, corpus = files.conditions(conditions), open_corpus(files.dataset, kind.table)
-    if corpus.add_states:  # Labelling would take over an hour, and only the blocks' length counts.
+    names = files.conditions(conditions)
+    corpus = open_corpus(files.dataset, kind.table)
+    if corpus.add_states:
+        # Real labelling would take over an hour, and only the length of the prompts matters here.
         corpus = replace(corpus, add_states=partial(with_typical_states, corpus))
     prompts = [
         prompt
@@ -83,13 +91,15 @@ def estimate(
     ]
     samples = {prompt.sample.id: prompt.sample for prompt in prompts}
     items = [
-        {"id": key, "references": s.target, **(s.metadata or {})} for key, s in samples.items()
+        {"id": key, "references": sample.target, **(sample.metadata or {})}
+        for key, sample in samples.items()
     ]
     if kind.table == "pairs":
         expected = estimate_pairs(items, metrics, options)
     else:
         expected = estimate_replies(items, metrics, options, len(names), epochs)
-    model = usage_of([(p.text, output_tokens or expected.answer_tokens) for p in prompts], epochs)
+    answer_tokens = output_tokens or expected.answer_tokens
+    model = usage_of([(prompt.text, answer_tokens) for prompt in prompts], epochs)
     judged = [(text, grader_output_tokens or tokens) for text, tokens in expected.grader_calls]
     grader = usage_of(judged, len(names) * epochs)
     if (grader_price or grader_output_tokens) and not grader.calls:
@@ -98,8 +108,11 @@ def estimate(
             "same_point in --metrics."
         )
 
-    orders = {"order": calls} if (calls := len(prompts) // len(items) // len(names)) > 1 else {}
-    sizes = {kind.unit: len(items), **orders, "condition": len(names), "epoch": epochs}
+    calls_per_item = len(prompts) // len(items) // len(names)
+    sizes = {kind.unit: len(items)}
+    if calls_per_item > 1:
+        sizes["order"] = calls_per_item
+    sizes |= {"condition": len(names), "epoch": epochs}
     grid = " × ".join(counted(count, unit) for unit, count in sizes.items())
     lines = [
         f"{kind.name} on {dataset_name(corpus)}: {grid}",
@@ -109,8 +122,11 @@ def estimate(
     if price and grader_price:
         lines.append(f"Together: {money(model.cost(price) + grader.cost(grader_price))}.")
     elif not price or grader.calls:
-        needed = {"--price IN OUT": not price, "--grader-price IN OUT": judged and not grader_price}
-        flags = [flag for flag, is_needed in needed.items() if is_needed]
+        flags = []
+        if not price:
+            flags.append("--price IN OUT")
+        if judged and not grader_price:
+            flags.append("--grader-price IN OUT")
         lines.append(f"Price: add {' and '.join(flags)}, for a million tokens.")
     lines += [f"Scoring: {expected.scoring_time}", f"To download: {expected.downloads}", ""]
     lines += expected.what_it_can_show

@@ -24,12 +24,14 @@ from tom_cmv.support.errors import TomCmvError
 
 
 class Commands(click.Group):
+    """A click group that turns an unhandled OSError into a message for the user."""
+
     def invoke(self, context: click.Context) -> object:
         try:
             return super().invoke(context)
         except BrokenPipeError:
-            raise  # Click then ends quietly.
-        except OSError as error:  # This covers any file that a command has no better words for.
+            raise  # Click handles this one, and exits quietly.
+        except OSError as error:  # The fallback for errors that no command explains itself.
             raise TomCmvError(f"{error}. Check the path, its permissions and the disk.") from error
 
 
@@ -45,19 +47,23 @@ def main() -> None:
         tom-cmv report logs --out report
     """
     _load_dotenv()
-    atexit.register(gc.freeze)  # Python would otherwise go through every object as it exits.
+    atexit.register(gc.freeze)  # This skips a slow garbage collection at exit.
     # Posts hold characters that a Windows pipe or an ASCII locale cannot print.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
 
 
 def _load_dotenv() -> None:
-    """As Inspect does: the nearest .env, in which a log folder is relative to that file."""
+    """Loads the nearest .env file, as Inspect does.
+
+    A local log folder that the file sets is taken relative to the file.
+    """
     if not (file := find_dotenv(usecwd=True)):
         return
     was_set = "INSPECT_LOG_DIR" in os.environ
     load_dotenv(file)
-    if not was_set and "://" not in (folder := os.environ.get("INSPECT_LOG_DIR", "://")):
+    folder = os.environ.get("INSPECT_LOG_DIR")
+    if not was_set and folder is not None and "://" not in folder:
         os.environ["INSPECT_LOG_DIR"] = str(Path(file).parent / folder)
 
 

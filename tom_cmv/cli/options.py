@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
 from typing import TYPE_CHECKING
 
 import click
@@ -17,7 +16,14 @@ Command = Callable[..., None]
 
 
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+    """Combines option decorators into one, which lists the options in the order given."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
 def _kind(context: click.Context, option: click.Parameter, name: str) -> Kind:
@@ -50,7 +56,7 @@ prompt_options = _together(
     click.option("--block", help="The block of that condition, with {column} fields."),
     click.option("--states", help="A table of states, for described, summary or your --block."),
 )
-# These are all that decides which prompts a run sends.
+# These options alone decide which prompts a run sends.
 question_options = _together(
     click.option(
         "--task",

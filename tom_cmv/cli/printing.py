@@ -9,10 +9,11 @@ from tom_cmv.corpus.manifest import Changes, Provenance, Tally
 from tom_cmv.support.progress import console, printable
 
 IDS_SHOWN = 8
-LONGEST_WORD = 30  # A narrow terminal breaks no shorter word.
+LONGEST_WORD = 30  # Words up to this long are never broken, however narrow the terminal.
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> None:
+    """Prints a table with its first `labels` columns aligned left, and the rest right."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
     rows = list(rows)
     for index, name in enumerate(header):
@@ -30,6 +31,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels: in
 
 
 def print_drops(provenance: Provenance) -> None:
+    """Prints how many records a build read, dropped under each rule, and kept.
+
+    It also prints the number of damaged lines, and what has changed since an id list was made.
+    """
     posts, comments, pairs = provenance.posts, provenance.comments, provenance.pairs
     if posts.read or comments.read or not (pairs and pairs.read):
         _print_tallies({"Posts": posts, "Comments": comments})
@@ -42,7 +47,8 @@ def print_drops(provenance: Provenance) -> None:
 
 
 def _print_tallies(columns: dict[str, Tally]) -> None:
-    table, tallies = Table("Rule", box=box.SIMPLE_HEAD), columns.values()
+    table = Table("Rule", box=box.SIMPLE_HEAD)
+    tallies = columns.values()
     for heading in columns:
         table.add_column(heading, justify="right")
     table.add_row("Read", *(f"{tally.read:,}" for tally in tallies), style="bold")
@@ -55,13 +61,14 @@ def _print_tallies(columns: dict[str, Tally]) -> None:
 
 def _changes_in_words(changes: Changes) -> str:
     kinds = {"Gone": changes.gone, "Changed": changes.changed, "Posts lost": changes.posts_lost}
-    lines = [
-        f"{kind} since the id list was made: {len(ids):,} ({', '.join(ids[:IDS_SHOWN])}"
-        f"{'; manifest.json lists all' if len(ids) > IDS_SHOWN else ''})"
-        for kind, ids in kinds.items()
-        if ids
-    ]
-    return (
-        "\n".join(lines)
-        or "Everything in the id list was found, and nothing is known to have changed."
-    )
+    lines = []
+    for kind, ids in kinds.items():
+        if not ids:
+            continue
+        shown = ", ".join(ids[:IDS_SHOWN])
+        if len(ids) > IDS_SHOWN:
+            shown += "; manifest.json lists all"
+        lines.append(f"{kind} since the id list was made: {len(ids):,} ({shown})")
+    if not lines:
+        return "Everything in the id list was found, and nothing is known to have changed."
+    return "\n".join(lines)

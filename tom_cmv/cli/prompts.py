@@ -1,12 +1,17 @@
 """`tom-cmv prompts`."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from tom_cmv.cli.options import question_options
 from tom_cmv.support.errors import TomCmvError, failing_as
+
+if TYPE_CHECKING:
+    from tom_cmv.prompts.kind import Kind
 
 
 @click.command()
@@ -23,7 +28,7 @@ from tom_cmv.support.errors import TomCmvError, failing_as
 @click.option("--no-temperature", is_flag=True, help="For a batch whose model refuses one.")
 def prompts(
     out: Path | None,
-    kind: Any,
+    kind: Kind,
     conditions: str | None,
     limit: int | None,
     layout: str,

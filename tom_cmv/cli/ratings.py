@@ -91,10 +91,10 @@ def plan(
             studies = read_studies(log_paths(logs), display, need_scores=False)
             drawn = draw_plan(studies, options, display)
     write_plan(out, drawn)
-    rows = [
-        [rater, f"{len({drawn.items[i].post_id for i in sheet.values()}):,}", f"{len(sheet):,}"]
-        for rater, sheet in drawn.sheets.items()
-    ]
+    rows = []
+    for rater, sheet in drawn.sheets.items():
+        post_ids = {drawn.items[index].post_id for index in sheet.values()}
+        rows.append([rater, f"{len(post_ids):,}", f"{len(sheet):,}"])
     print_table(["Rater", "Posts", "Ratings"], rows)
     if isinstance(drawn, ChoicePlan):
         click.echo("\n".join(plan_summary(drawn)))
@@ -125,7 +125,10 @@ def collect(folder: Path) -> None:
     collection = collect_ratings(folder)
     written = write_collected(folder, collection)
     done = Counter(rating.rater for rating in collection.ratings)
-    rows = [[r, f"{done[r]:,}", f"{len(sheet):,}"] for r, sheet in collection.plan.sheets.items()]
+    rows = [
+        [rater, f"{done[rater]:,}", f"{len(sheet):,}"]
+        for rater, sheet in collection.plan.sheets.items()
+    ]
     print_table(["Rater", "Returned", "Of"], rows)
     if collection.ratings:
         _print_blocks(_results(collection, folder))
@@ -141,6 +144,7 @@ def collect(folder: Path) -> None:
 
 
 def _results(collection: Collection, folder: Path) -> list[Block]:
+    """Builds the tables and notes that `collect` prints, for either kind of plan."""
     from tom_cmv.ratings.plan import ChoicePlan
     from tom_cmv.report.analysis import Options
     from tom_cmv.report.changed_view import people
@@ -149,7 +153,8 @@ def _results(collection: Collection, folder: Path) -> list[Block]:
     from tom_cmv.report.five_replies.ratings import THRESHOLDS, human_ratings
     from tom_cmv.results.grouping import read_studies
 
-    if not isinstance(drawn := collection.plan, ChoicePlan):
+    drawn = collection.plan
+    if not isinstance(drawn, ChoicePlan):
         return [*human_ratings(collection).blocks, THRESHOLDS]
     raters = people.raters_table(drawn, collection)
     if not (runs := people.runs_of(drawn, collection, folder)):
@@ -157,7 +162,8 @@ def _results(collection: Collection, folder: Path) -> list[Block]:
     with ProgressDisplay() as display:
         (study,) = read_studies([], display, people=runs)
     analysis = ChoiceAnalysis(study, Options())
-    table, cautions = accuracy(analysis).tables[0], [c.text for c in analysis.cautions()]
+    table = accuracy(analysis).tables[0]
+    cautions = [caution.text for caution in analysis.cautions()]
     return [raters, *people.people_section(study).blocks, table, table.note, *cautions]
 
 
@@ -186,9 +192,11 @@ def ratings_for_report(
     # Notices go into the report, so they must not name a rater.
     advice = "`tom-cmv ratings collect` says what is missing or unclear."
     of_replies, people = [], []
-    for folder in {folder.resolve(): folder for folder in folders}.values():
+    distinct_folders = {folder.resolve(): folder for folder in folders}
+    for folder in distinct_folders.values():
         collection = collect_ratings(folder)
-        drawn, given = collection.plan, len(collection.ratings)
+        drawn = collection.plan
+        given = len(collection.ratings)
         if not isinstance(drawn, ChoicePlan):
             if not given:
                 raise TomCmvError(f"{folder} holds no ratings yet. {advice}")

@@ -82,13 +82,18 @@ def report(
         raise TomCmvError(f"--quick uses no model, and {flag} needs one. Leave out either.")
     if labels and not by:
         raise TomCmvError("--labels is for a split. Add --by, with one of its columns.")
-    against = next((r[len(f"{against}=") :] for r in rows if r.startswith(f"{against}=")), against)
+    # --against may name a row that --row renames, and the analysis knows only the new name.
+    prefix = f"{against}="
+    against = next((row.removeprefix(prefix) for row in rows if row.startswith(prefix)), against)
     group_of = grouping(by, labels) if by else None
     if grader:
         load_model(grader)
     with ProgressDisplay(transient=True) as display:
         rated, people = ratings_for_report(ratings, display)
-        places = [path for path in log_paths(logs) if logs or not people or logs_in(path)]
+        places = log_paths(logs)
+        if people and not logs:
+            # People's answers can be reported alone, so the default folder need not hold logs.
+            places = [path for path in places if logs_in(path)]
         studies = read_studies(places, display, people=people)
         options = Options(
             full, rated, grader, against, not no_quotes, quick, emotions, by, group_of

@@ -75,7 +75,8 @@ def score(
             answers = read_answers(files, display)
             (folder,) = log_paths([log_dir] if log_dir else [])
             for answered in match(answers, prompt_files, model, display):
-                if (log := write_log(answered, request, folder)) not in logs:
+                log = write_log(answered, request, folder)
+                if log not in logs:
                     logs.append(log)
         for number, log in enumerate(logs, 1):
             try:
@@ -83,7 +84,8 @@ def score(
                 used += 1
             except (UnusableLogError, UnsavedLogError) as error:
                 display.notice(error.message)
-                unsaved += isinstance(error, UnsavedLogError)
+                if isinstance(error, UnsavedLogError):
+                    unsaved += 1
     if unsaved:
         raise TomCmvError(f"{unsaved:,} of the logs could not be written, for the reasons above.")
     if not used:

@@ -35,7 +35,8 @@ def validate(metrics: str | None, grader: str | None, **options: Any) -> None:
     from tom_cmv.report.five_replies.validation import validate as validate_metric
 
     graded = [name for name in chosen_metrics(metrics) if name in GRADED]
-    graded = ["same_point"] if grader and not graded else graded
+    if grader and not graded:
+        graded = ["same_point"]
     by_grader = [CaseScorer(name, {}, grader) for name in graded]
     selection = select_metrics(metrics, options, EVERY_METRIC)
     by_encoder = [CaseScorer(metric.name, options) for metric in selection.metrics]

@@ -20,8 +20,15 @@ from tom_cmv.tabular.table_rows import Row, plain_name
 MAX_CHARACTERS = 2_000_000  # A completion may be this long, which is about 500,000 tokens.
 _ID_FIELDS = ("customid", "id", "recordid", "key")
 _TEXT_FIELDS = (
-    *("completion", "response", "output", "generatedtext", "generation", "outputtext"),
-    *("text", "content", "parts"),
+    "completion",
+    "response",
+    "output",
+    "generatedtext",
+    "generation",
+    "outputtext",
+    "text",
+    "content",
+    "parts",
 )
 _WRAPPERS = ("response", "result", "body", "modeloutput", "output", "message", "content")
 _CHOICE_LISTS = ("choices", "candidates", "outputs", "results")
@@ -35,6 +42,8 @@ Fields = dict[str, Any]
 
 @dataclass(frozen=True)
 class Answer:
+    """One completion from a file, with its prompt's id and where in the file it was found."""
+
     id: str
     epoch: int
     text: str
@@ -50,16 +59,19 @@ class Answer:
 
     @property
     def is_stopped(self) -> bool:
-        """Returns whether its reason is any but those known to mean finished or cut off."""
+        """Whether it has a stop reason that means neither finished nor cut off."""
         return self.stop_reason in ("content_filter", "unknown")
 
 
 class FailedRequestError(DamagedRecordError):
-    pass
+    """A well-formed record which says that its request failed."""
 
 
 def read_answers(paths: Sequence[Path], reporter: Reporter) -> list[Answer]:
-    """Records that cannot be read, and failed requests, are named and left out."""
+    """Reads the completions in these files.
+
+    Records that cannot be read, and failed requests, are reported and left out.
+    """
     written = [path for path in paths if path.stat().st_size]  # A batch's error file may be empty.
     answers = [answer for path in written or paths for answer in _answers_in(path, reporter)]
     if not answers:
@@ -74,7 +86,10 @@ def read_answers(paths: Sequence[Path], reporter: Reporter) -> list[Answer]:
 
 
 def _answers_in(path: Path, reporter: Reporter) -> list[Answer]:
-    """A file may hold only failed requests, as the error file of an OpenAI batch does."""
+    """Reads the completions in one file, and reports the records that it leaves out.
+
+    A file may hold only failed requests, as the error file of an OpenAI batch does.
+    """
     answers, failures, problems = [], [], []
     with refusing_broken(str(path)), path.open("rb") as file:
         for stream in streams_in(str(path), file):
@@ -132,11 +147,12 @@ def _answer(record: object, place: str) -> Answer:
     epoch_number = str(epoch or 1).strip().removesuffix(".0")
     if not epoch_number.isdecimal() or epoch in (0, "0"):
         raise TomCmvError(f"{place}: its epoch is {epoch!r}. Count epochs from 1.")
+    model = str(fields.get("model") or fields.get("modelversion") or "").strip()
     return Answer(
         id=prompt_id,
         epoch=int(epoch_number),
         text=well_formed(text),
-        model=str(fields.get("model") or fields.get("modelversion") or "").strip() or None,
+        model=model or None,
         finish_reason=finish_reason,
         usage=_usage(fields.get("usage")),
         place=place,
@@ -148,7 +164,7 @@ def _by_plain_name(record: Mapping[Any, Any]) -> Fields:
 
 
 def _unwrapped(fields: Fields, prompt_id: str) -> Fields:
-    """Merges the layers that a provider wraps an answer in. The inner ones win."""
+    """Merges the layers that a provider wraps an answer in. Inner fields override outer ones."""
     merged: Fields = {}
     while True:
         _refuse_failure(fields, prompt_id)
@@ -156,7 +172,8 @@ def _unwrapped(fields: Fields, prompt_id: str) -> Fields:
         inner = next((fields[key] for key in _WRAPPERS if isinstance(fields.get(key), dict)), None)
         has_text = any(isinstance(fields.get(key), str) for key in _TEXT_FIELDS)
         lists = (fields[key] for key in _CHOICE_LISTS if isinstance(fields.get(key), list))
-        if not has_text and (choices := next(lists, None)) is not None:
+        choices = next(lists, None)
+        if not has_text and choices is not None:
             if len(choices) != 1:
                 raise DamagedRecordError(f"{prompt_id} has {len(choices)} choices, and not one")
             inner = choices[0]
@@ -171,18 +188,26 @@ def _unwrapped(fields: Fields, prompt_id: str) -> Fields:
 
 
 def _refuse_failure(fields: Fields, prompt_id: str) -> None:
-    """A request that failed has no answer, so it must not be scored as an empty one."""
-    if (status := str(fields.get("statuscode") or 200).removesuffix(".0")) != "200":
+    """Raises FailedRequestError if the fields say that the request failed.
+
+    Such a request has no answer, so it must not be scored as an empty one.
+    """
+    status = str(fields.get("statuscode") or 200).removesuffix(".0")
+    if status != "200":
         raise FailedRequestError(f"the request for {prompt_id} failed with status {status[:20]}")
-    outcomes = (plain_name(fields.get(key)) for key in ("type", "status", *_STOP_FIELDS))
-    if outcome := next(filter(_FAILURES.__contains__, outcomes), None):
-        raise FailedRequestError(f"the request for {prompt_id} failed ({outcome})")
+    for key in ("type", "status", *_STOP_FIELDS):
+        outcome = plain_name(fields.get(key))
+        if outcome in _FAILURES:
+            raise FailedRequestError(f"the request for {prompt_id} failed ({outcome})")
     if fields.get("error"):
         raise FailedRequestError(f"the request for {prompt_id} failed")
 
 
 def _text_of(content: object) -> str | None:
-    """Of content given as parts, only the text counts. It is joined as Inspect joins it."""
+    """Returns the text of a string or a list of parts, or None if the content is neither.
+
+    Only text and refusal parts count. They are joined as Inspect joins them.
+    """
     if isinstance(content, str):
         return content
     if not (content and isinstance(content, list) and all(isinstance(p, dict) for p in content)):
@@ -217,11 +242,11 @@ def _finish_reason(fields: Fields) -> str:
 
 def _usage(stated: object) -> ModelUsage | None:
     counts: Fields = _by_plain_name(stated) if isinstance(stated, dict) else {}
+    input_key = "prompttokens" if "prompttokens" in counts else "inputtokens"
+    output_key = "completiontokens" if "completiontokens" in counts else "outputtokens"
     try:
-        read = int(counts["prompttokens" if "prompttokens" in counts else "inputtokens"])
-        written = int(
-            counts["completiontokens" if "completiontokens" in counts else "outputtokens"]
-        )
+        read = int(counts[input_key])
+        written = int(counts[output_key])
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
     return ModelUsage(input_tokens=read, output_tokens=written, total_tokens=read + written)

@@ -16,21 +16,28 @@ Price = tuple[float, float]  # For a million tokens in, and a million out.
 
 
 class Usage(NamedTuple):
+    """The estimated calls and tokens of one model in a run."""
+
     calls: int
     tokens_in: int
     tokens_out: int
 
     def text(self, price: Price | None) -> str:
+        """Describes the calls and tokens in a sentence, with their cost if there is a price."""
         tokens = f"about {_rough(self.tokens_in)} tokens in and {_rough(self.tokens_out)} out"
         text = f"{counted(self.calls, 'call')}, {tokens}"
         return f"{text}, costing {money(self.cost(price))}." if price else f"{text}."
 
     def cost(self, price: Price) -> float:
+        """Computes what the tokens cost, in the currency of the price."""
         return (self.tokens_in * price[0] + self.tokens_out * price[1]) / 1e6
 
 
 def with_typical_states(corpus: Corpus) -> Corpus:
-    """Every post gets the states of one sample post, to give prompts of about the right length."""
+    """Returns a copy of the corpus in which every row has the states of one sample post.
+
+    That gives prompts of about the right length without running the classifiers.
+    """
     sample = open_corpus("sample")
     states = {name: getattr(sample.posts[0], name) for name in STATES}
     return Corpus(
@@ -41,14 +48,21 @@ def with_typical_states(corpus: Corpus) -> Corpus:
 
 
 def money(amount: float) -> str:
+    """Formats an approximate amount, with no currency, as "about 1.25" or "under 0.01"."""
     return "under 0.01" if 0 < amount < 0.01 else f"about {amount:,.2f}"
 
 
 def usage_of(calls: Sequence[tuple[str, int]], times: int) -> Usage:
-    """A call is a prompt, and the length of its answer."""
+    """Estimates the usage of making each of these calls `times` times.
+
+    Each call is a prompt, and the length of its answer in tokens.
+    """
     read = sum(len(prompt.encode()) / BYTES_PER_TOKEN + TOKENS_AROUND_PROMPT for prompt, _ in calls)
-    return Usage(len(calls) * times, round(read * times), sum(n for _, n in calls) * times)
+    written = sum(answer_tokens for _, answer_tokens in calls)
+    return Usage(len(calls) * times, round(read * times), written * times)
 
 
 def _rough(tokens: int) -> str:
-    return f"{float(f'{tokens:.3g}'):,.0f}"
+    """Formats a count to three significant figures."""
+    rounded = float(f"{tokens:.3g}")
+    return f"{rounded:,.0f}"

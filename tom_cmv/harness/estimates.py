@@ -21,7 +21,7 @@ from tom_cmv.support.workload import size_of
 
 FEWEST_POSTS = 5  # With fewer, the smallest gain can be more than a score's whole range.
 # The standard deviation, over posts, of a condition's gain on baseline. The first three are from
-# the run in docs/results.md. That of same_point is what five replies give if each is a coin's toss.
+# the run in docs/results.md. That of same_point takes each of five replies to be a fair coin toss.
 SPREADS = {
     "rouge_l": 0.068,
     "bertscore": 0.30,
@@ -44,13 +44,13 @@ class RunEstimate(NamedTuple):
 def estimate_pairs(
     pairs: Sequence[Item], typed_metrics: str | None, options: Mapping[str, Any]
 ) -> RunEstimate:
+    """Estimates what a changed_view run on these pairs can show. It refuses any metrics."""
     if typed_metrics is not None:
         raise TomCmvError("changed_view has a right answer, and no metrics. Leave out --metrics.")
     check_options(options, [])
     weights = [pair["weight"] for pair in pairs]
-    return RunEstimate(
-        200, [what_pairs_can_show(weights), what_gain_can_show(weights), *rule_lines(pairs)]
-    )
+    can_show = [what_pairs_can_show(weights), what_gain_can_show(weights), *rule_lines(pairs)]
+    return RunEstimate(answer_tokens=200, what_it_can_show=can_show)
 
 
 def estimate_replies(
@@ -60,15 +60,23 @@ def estimate_replies(
     conditions: int,
     epochs: int,
 ) -> RunEstimate:
-    check_options(options, metrics := chosen_metrics(typed_metrics))
-    discussions, graded = (
-        typical_discussions(posts),
-        [GRADED[name] for name in metrics if name in GRADED],
-    )
-    calls = [(text, m.answer_tokens) for m in graded for t in discussions for text in m.prompts(t)]
+    """Estimates a five-replies run's grader calls, scoring time, downloads and power."""
+    metrics = chosen_metrics(typed_metrics)
+    check_options(options, metrics)
+    discussions = typical_discussions(posts)
+    graded = [GRADED[name] for name in metrics if name in GRADED]
+    calls = [
+        (text, metric.answer_tokens)
+        for metric in graded
+        for discussion in discussions
+        for text in metric.prompts(discussion)
+    ]
     names = [name for name in metrics if name in METRICS]
     each, once = expected_seconds(names, options, [discussion.case for discussion in discussions])
-    workloads = [w for n in names if (w := METRICS[n].workload(*arguments_of(n, options)))]
+    workloads = []
+    for name in names:
+        if workload := METRICS[name].workload(*arguments_of(name, options)):
+            workloads.append(workload)
 
     time = f"{rounded_time(each * conditions * epochs + once)} on this machine"
     if once >= 60:
@@ -85,7 +93,11 @@ def estimate_replies(
     if not ROBERTA.is_here:
         downloads += f" A report with --emotions needs {_with_size(ROBERTA)}."
     return RunEstimate(
-        450, [*_can_show(len(posts), conditions, metrics)], calls, f"{time}.", downloads
+        answer_tokens=450,
+        what_it_can_show=list(_can_show(len(posts), conditions, metrics)),
+        grader_calls=calls,
+        scoring_time=f"{time}.",
+        downloads=downloads,
     )
 
 
@@ -96,6 +108,7 @@ def _with_size(checkpoint: Checkpoint) -> str:
 
 
 def _can_show(posts: int, conditions: int, metrics: Sequence[str]) -> Iterator[str]:
+    """Yields sentences on the minimum detectable effect of each metric, at 80% power."""
     if posts < FEWEST_POSTS:
         yield f"With under {FEWEST_POSTS} posts, even a large gain may well be missed."
         return

@@ -31,7 +31,8 @@ def load_corpus(name: CorpusName = None, table: TableName = "posts") -> Dataset:
         raise ArgumentError(f'A corpus has no table {table!r}. Choose "posts" or "pairs".')
     corpus = open_corpus(_typed(name), table)
     rows = {row.id: vars(row) for row in rows_of(corpus, table)}
-    columns = pa.Table.from_pylist([*rows.values()], schema_of(Pair if table == "pairs" else Post))
+    schema = schema_of(Pair if table == "pairs" else Post)
+    columns = pa.Table.from_pylist(list(rows.values()), schema)
     if table == "pairs":
         facts = corpus_weights(rows, str(corpus.manifest.pairs_hash))
         columns = columns.append_column("weight", [[facts[key]["weight"] for key in rows]])
@@ -72,7 +73,8 @@ def _typed(name: CorpusName) -> str | None:
 
 
 def _row(prompt: Prompt) -> dict[str, Any]:
-    sample, item = prompt.sample, prompt.sample.metadata or {}
+    sample = prompt.sample
+    item = sample.metadata or {}
     row = {"id": prompt.id, "post_id": item.get("post_id", sample.id), "prompt": prompt.text}
     if prompt.order is None:
         return row | {"references": sample.target}

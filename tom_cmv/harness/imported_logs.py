@@ -24,10 +24,16 @@ from tom_cmv.support.paths import make_folder
 
 
 def write_log(answered: Answered, request: ScoreRequest, folder: LogPath) -> LogPath:
-    """A log that is ready to be scored. Completions that were imported before keep their log."""
+    """Writes the completions as an unscored Inspect log, and returns its path.
+
+    If the folder already has a log of the same completions, it returns that one unchanged.
+    """
     questions = answered.exchanges[0][0].questions
     by_id = sorted(answered.exchanges, key=lambda both: (both[1].epoch, str(both[0].sample.id)))
-    content = [(prompt.full_id, a.epoch, a.text, a.finish_reason) for prompt, a in by_id]
+    content = [
+        (prompt.full_id, answer.epoch, answer.text, answer.finish_reason)
+        for prompt, answer in by_id
+    ]
     identity = [answered.model, questions.kind.version, questions.hashes, content]
     task_id = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:22]
     if earlier := next(folder.glob(f"*_{task_id}.eval"), None):
@@ -62,7 +68,8 @@ def _log(answered: Answered, request: ScoreRequest, task_id: str, now: str) -> E
             sample_ids=list(dict.fromkeys(str(sample.id) for sample in samples)),
         ),
         model=answered.model,
-        # We never saw the settings, so the log claims none, and its row stays apart from our own.
+        # The generation settings are unknown, so the log records none. This marker keeps its row
+        # in a report apart from those of runs made through Inspect.
         model_args={"generated": "outside tom-cmv"},
         config=EvalConfig(epochs=max(sample.epoch for sample in samples)),
         packages={"inspect_ai": version("inspect-ai")},
@@ -88,9 +95,10 @@ def _output(answer: Answer, model: str) -> ModelOutput:
 
 
 def _sample(exchanges: Sequence[tuple[Prompt, Answer]], model: str) -> EvalSample:
-    """A post has one exchange, and a pair has one for each order."""
+    """Builds a log's sample from a post's one exchange, or a pair's one for each order."""
     sample = exchanges[0][0].sample
-    metadata, messages = dict(sample.metadata or {}), list[ChatMessage]()
+    metadata = dict(sample.metadata or {})
+    messages: list[ChatMessage] = []
     outputs = []
     for prompt, answer in exchanges:
         output = _output(answer, model)

@@ -20,7 +20,7 @@ Asked = tuple[Kind, str]  # This is a kind and a condition.
 
 @dataclass(frozen=True)
 class Answered:
-    """What becomes one log."""
+    """One model's answers under one task and condition, with their prompts. It becomes one log."""
 
     model: str
     exchanges: list[tuple[Prompt, Answer]]
@@ -32,7 +32,16 @@ def match(
     model: str | None,
     reporter: Reporter,
 ) -> list[Answered]:
-    asked = _asked(answers, [*OUR_NAMES, *([files.custom.name] if files.custom else [])])
+    """Pairs each answer with its prompt, and groups them by model, task and condition.
+
+    Ids that are unknown, repeated or missing are reported. It raises TomCmvError if an id is
+    repeated with another completion, if one belongs to another prompt for its post, or if every id
+    is unknown.
+    """
+    conditions = list(OUR_NAMES)
+    if files.custom:
+        conditions.append(files.custom.name)
+    asked = _asked(answers, conditions)
     corpora = {kind: open_corpus(files.dataset, kind.table) for kind in dict(asked)}
     prompts = {
         (kind, name): prompts_of(corpora[kind], kind, files.request(name), files.template)
@@ -42,11 +51,13 @@ def match(
     task_of = {prompt.id: key for key, group in prompts.items() for prompt in group}
     short_ids = {prompt.full_id: key for key, prompt in by_id.items()}
     answers = [replace(answer, id=short_ids.get(answer.id, answer.id)) for answer in answers]
-    _check_unknown([a for a in answers if a.id not in by_id], by_id, len(answers), reporter)
+    known = [answer for answer in answers if answer.id in by_id]
+    unknown = [answer for answer in answers if answer.id not in by_id]
+    _check_unknown(unknown, by_id, len(answers), reporter)
 
     groups: defaultdict[tuple[str, Asked], dict[tuple[str, int], Answer]] = defaultdict(dict)
     repeated, differing = [], []
-    for answer in (answer for answer in answers if answer.id in by_id):
+    for answer in known:
         group = groups[_model_of(answer, model), task_of[answer.id]]
         first = group.setdefault((answer.id, answer.epoch), answer)
         if first.text != answer.text:
@@ -61,14 +72,14 @@ def match(
     if repeated:
         reporter.notice(f"Repeated ids, counted once: {some_of(repeated)}.")
 
-    if empty := [
-        a.id
-        for a in answers
-        if a.id in by_id
-        and not by_id[a.id].order
-        and not a.text.strip()
-        and a.stop_reason in (None, "stop")
-    ]:
+    empty = [
+        answer.id
+        for answer in known
+        if not by_id[answer.id].order
+        and not answer.text.strip()
+        and answer.stop_reason in (None, "stop")
+    ]
+    if empty:
         reporter.notice(
             f"Empty completions score 0. Remove any not yet asked for: {some_of(empty)}."
         )
@@ -87,23 +98,35 @@ def match(
 
 
 def _asked(answers: Sequence[Answer], conditions: Sequence[str]) -> list[Asked]:
-    """The kinds and conditions that the ids start with. Any other id is reported as unknown."""
+    """Returns the kinds and conditions that the answers' ids start with.
+
+    An id that starts with none of them is later reported as unknown.
+    """
     starts = {answer.id.rsplit("-", 2)[0] + "-" for answer in answers}
-    return [
-        (kind, name)
-        for kind in KINDS.values()
-        for name in conditions
-        if any(
-            s.startswith(f"{id_prefix(kind)}{n}-") for s in starts for n in (name, name_in_id(name))
-        )
-    ]
+    asked = []
+    for kind in KINDS.values():
+        for name in conditions:
+            prefixes = (f"{id_prefix(kind)}{name}-", f"{id_prefix(kind)}{name_in_id(name)}-")
+            if any(start.startswith(prefixes) for start in starts):
+                asked.append((kind, name))
+    return asked
 
 
 def _check_unknown(
     unknown: Sequence[Answer], known: Mapping[str, Prompt], total: int, reporter: Reporter
 ) -> None:
-    by_stem = {key.rpartition("-")[0]: p for p in known.values() for key in (p.id, p.full_id)}
-    stale = {a.id: prompt for a in unknown if (prompt := by_stem.get(a.id.rpartition("-")[0]))}
+    """Reports the ids that match no prompt, and raises if they point to the wrong options."""
+    # An id's stem is all but its last part, which is the digest of the prompt's text.
+    by_stem = {
+        key.rpartition("-")[0]: prompt
+        for prompt in known.values()
+        for key in (prompt.id, prompt.full_id)
+    }
+    stale = {}
+    for answer in unknown:
+        stem = answer.id.rpartition("-")[0]
+        if stem in by_stem:
+            stale[answer.id] = by_stem[stem]
     fix = "Give the --dataset, --template, --name, --block and --states that `tom-cmv prompts` had."
     if wrong := [key for key, prompt in stale.items() if not has_escaped_tag(prompt.text)]:
         raise TomCmvError(

@@ -9,8 +9,14 @@ import evaluate
 from tom_cmv.metrics.scoring import score_examples
 
 
+def _as_lists(entries: Any) -> list[Any]:
+    return [[entry] if isinstance(entry, str) else entry for entry in entries]
+
+
 class MaxMapped(evaluate.Metric):  # type: ignore[misc]
-    def _info(self) -> Any:
+    """An `evaluate` metric in which each prediction takes its best score over the references."""
+
+    def _info(self) -> evaluate.MetricInfo:
         texts = datasets.Sequence(datasets.Value("string"))
         return evaluate.MetricInfo(
             description="Each prediction takes its best score against its example's references.",
@@ -35,11 +41,9 @@ class MaxMapped(evaluate.Metric):  # type: ignore[misc]
             raise ValueError(
                 "predictions and references need an entry for each example. Use lists."
             )
-        predictions, references = (
-            [[entry] if isinstance(entry, str) else entry for entry in side]
-            for side in (predictions, references)
+        super().add_batch(
+            predictions=_as_lists(predictions), references=_as_lists(references), **inputs
         )
-        super().add_batch(predictions=predictions, references=references, **inputs)
 
     def _compute(self, predictions: Any, references: Any, **arguments: Any) -> dict[str, Any]:
         results = score_examples(list(predictions), list(references), **arguments)

@@ -1,4 +1,4 @@
-"""The prompts, each with an id by which its completion is known again."""
+"""The prompts, each with an id by which its completion is matched to it later."""
 
 import hashlib
 import json
@@ -34,18 +34,25 @@ class PromptFiles(NamedTuple):
 
     @property
     def custom(self) -> ConditionRequest | None:
+        """The user's own condition, or None if neither --name nor --block was given."""
         if self.name is None and self.block is None:
             return None
         return ConditionRequest.custom(self.name, self.block, self.states)
 
     def conditions(self, typed: str | None) -> list[str]:
-        """Those typed, and the user's own. With neither, those that the files are for."""
+        """Returns the names of the conditions that were typed, followed by the user's own.
+
+        With neither, it returns those that use the states file if there is one, or else the paper's
+        five.
+        """
         names = [] if typed is None else typed_names(typed)
         if self.custom:
-            return [*(name for name in names if name != self.custom.name.lower()), self.custom.name]
+            others = [name for name in names if name != self.custom.name.lower()]
+            return [*others, self.custom.name]
         return names or list(FROM_STATES_FILE if self.states else PAPER_CONDITIONS)
 
     def request(self, condition: str) -> ConditionRequest:
+        """Returns the request for a condition, with the states file if the condition uses it."""
         if self.custom and condition == self.custom.name:
             return self.custom
         states = self.states if condition in FROM_STATES_FILE else None
@@ -53,6 +60,8 @@ class PromptFiles(NamedTuple):
 
 
 class Prompt(NamedTuple):
+    """The text of one call to the model, with the sample that it is for."""
+
     questions: Questions
     sample: Sample
     text: str
@@ -60,7 +69,10 @@ class Prompt(NamedTuple):
 
     @property
     def full_id(self) -> str:
-        """It ends in a digest of the text, so that no answer is taken for another prompt's."""
+        """The id in full: the condition, the sample, any order, and a digest of the text.
+
+        The digest keeps an answer from being taken for that of another prompt.
+        """
         digest = hashlib.sha256(self.text.encode()).hexdigest()[:8]
         stem = f"{id_prefix(self.questions.kind)}{self.questions.condition.name}-{self.sample.id}"
         return f"{stem}_{self.order}-{digest}" if self.order else f"{stem}-{digest}"
@@ -68,7 +80,8 @@ class Prompt(NamedTuple):
     @property
     def id(self) -> str:
         """The full id, with a digest for its middle if a provider would refuse it."""
-        if _CUSTOM_ID.fullmatch(full_id := self.full_id):
+        full_id = self.full_id
+        if _CUSTOM_ID.fullmatch(full_id):
             return full_id
         stem, _, digest = full_id.rpartition("-")
         name = id_prefix(self.questions.kind) + name_in_id(self.questions.condition.name)
@@ -87,10 +100,12 @@ def kind_of(task: str, answer: str) -> Kind:
 
 
 def id_prefix(kind: Kind) -> str:
+    """Returns what a task's prompt ids start with, which tells pairs from posts."""
     return "pair-" if kind.table == "pairs" else ""
 
 
 def name_in_id(condition: str) -> str:
+    """Returns a condition's name as a shortened id holds it: 32 safe characters at most."""
     return re.sub(r"[^a-zA-Z0-9_-]", "_", condition)[:32]
 
 
@@ -101,7 +116,9 @@ def prompts_of(
     template_file: str | None,
     limit: int | None = None,
 ) -> list[Prompt]:
-    questions, prompts = questions_of(kind, corpus, request, template_file), []
+    """Builds the prompts of one condition in a run's order, for the first `limit` items."""
+    questions = questions_of(kind, corpus, request, template_file)
+    prompts = []
     for sample in list(questions.dataset)[:limit]:
         texts = prompts_for(kind, request.name, questions.template, sample.metadata or {})
         for order, text in enumerate(texts, 1):
@@ -110,20 +127,26 @@ def prompts_of(
 
 
 def plain_lines(prompts: Iterable[Prompt]) -> Iterator[str]:
+    """Yields a line of JSON for each prompt, with its id, condition, post id and text."""
     for prompt in prompts:
         about = prompt.sample.metadata or {}
-        line = {"id": prompt.id, "condition": about["condition"]}
-        yield json.dumps(
-            line | {"post_id": about.get("post_id", prompt.sample.id), "prompt": prompt.text}
-        )
+        line = {
+            "id": prompt.id,
+            "condition": about["condition"],
+            "post_id": about.get("post_id", prompt.sample.id),
+            "prompt": prompt.text,
+        }
+        yield json.dumps(line)
 
 
 def batch_lines(prompts: Iterable[Prompt], model: str, has_temperature: bool) -> Iterator[str]:
+    """Yields a line of JSON for each prompt, as a request for OpenAI's batch API."""
     for prompt in prompts:
         body: dict[str, Any] = {
             "model": model,
             "messages": [{"role": "user", "content": prompt.text}],
-            **({"temperature": TEMPERATURE} if has_temperature else {}),
         }
+        if has_temperature:
+            body["temperature"] = TEMPERATURE
         line = {"custom_id": prompt.id, "method": "POST", "url": "/v1/chat/completions"}
         yield json.dumps(line | {"body": body})

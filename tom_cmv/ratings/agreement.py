@@ -26,6 +26,8 @@ INTERVALS = (
 
 @dataclass(frozen=True)
 class Agreement:
+    """The agreement between two raters over some items, with 95% intervals."""
+
     replies: int
     overlap: float | None = None
     kappa: float | None = None
@@ -35,7 +37,7 @@ class Agreement:
 
     @property
     def figures(self) -> list[str]:
-        """The count, kappa and overlap, as text."""
+        """The number of items, kappa and the overlap, formatted for a table."""
         kappa = _shown("z.3f", self.kappa, self.kappa_ci)
         return [f"{self.replies:,}", kappa, _shown(".1%", self.overlap, self.overlap_ci)]
 
@@ -45,38 +47,62 @@ def _shown(form: str, value: float | None, ci: Interval | None) -> str:
 
 
 def agreement(answers: Sequence[tuple[str, int, int]]) -> Agreement:
-    """Each of `answers` is a post's id, and two raters' answers about one of its items."""
-    if not (pairs := [(a, b) for _, a, b in answers]):
+    """Computes the overlap, Cohen's kappa and Krippendorff's alpha of two raters.
+
+    Each of `answers` is a post's id, and the two raters' answers about one of its items.
+    """
+    pairs = [(a, b) for _, a, b in answers]
+    if not pairs:
         return Agreement(0)
-    overlap, ends = _overlap(list(grouped((post, a == b) for post, a, b in answers).values()))
+    matches_by_post = grouped((post, a == b) for post, a, b in answers)
+    overlap, overlap_ci = _overlap(list(matches_by_post.values()))
     first, second = (Counter(side) for side in zip(*pairs, strict=True))
     by_chance = sum(first[value] * second[value] for value in first) / len(pairs) ** 2
     if by_chance == 1:  # Every answer is the same.
-        return Agreement(len(pairs), overlap, overlap_ci=ends)
-    # Kappa is unweighted. Its interval is the overlap's on its own scale, as in Cohen (1960).
-    kappa, low, high = (max(-1, (o - by_chance) / (1 - by_chance)) for o in (overlap, *ends))
-    return Agreement(len(pairs), overlap, kappa, _krippendorffs_alpha(pairs), ends, (low, high))
+        return Agreement(len(pairs), overlap, overlap_ci=overlap_ci)
+
+    def as_kappa(share: float) -> float:
+        return max(-1, (share - by_chance) / (1 - by_chance))
+
+    # Kappa is unweighted. Its interval is the overlap's, rescaled to kappa, as in Cohen (1960).
+    kappa_ci = (as_kappa(overlap_ci[0]), as_kappa(overlap_ci[1]))
+    alpha = _krippendorffs_alpha(pairs)
+    return Agreement(len(pairs), overlap, as_kappa(overlap), alpha, overlap_ci, kappa_ci)
 
 
 def _overlap(posts: Sequence[Sequence[float]]) -> tuple[float, Interval]:
-    """With Korn and Graubard's interval. Resampling would call a few equal answers certain."""
-    equal, counts = (np.array([size(post) for post in posts]) for size in (sum, len))
-    total, size = counts.sum(), float(len(posts))
+    """Returns the share of equal answers, with Korn and Graubard's 95% interval.
+
+    That is the Clopper-Pearson interval at the effective sample size, with posts as clusters. A
+    bootstrap would give an interval of no width when a few answers are all equal.
+    """
+    equal = np.array([sum(post) for post in posts])
+    counts = np.array([len(post) for post in posts])
+    total = counts.sum()
     share = float(equal.sum() / total)
-    # Where the posts do not show how alike their items are, each counts as one item.
-    if (spread := ((equal - share * counts) ** 2).sum() / total**2) > 1e-12:
-        size = min(total, share * (1 - share) / spread * (len(posts) - 1) / len(posts))
-        size *= (stdtrit(total - 1, 0.975) / stdtrit(len(posts) - 1, 0.975)) ** 2
-    hits, misses = share * size, (1 - share) * size
+    variance = ((equal - share * counts) ** 2).sum() / total**2
+    if variance > 1e-12:
+        effective_size = min(total, share * (1 - share) / variance * (len(posts) - 1) / len(posts))
+        effective_size *= (stdtrit(total - 1, 0.975) / stdtrit(len(posts) - 1, 0.975)) ** 2
+    else:
+        # The design effect cannot be estimated, so each post counts as one item.
+        effective_size = float(len(posts))
+    hits, misses = share * effective_size, (1 - share) * effective_size
     low = float(betaincinv(hits, misses + 1, 0.025)) if hits else 0.0
     high = float(betaincinv(hits + 1, misses, 0.975)) if misses else 1.0
     return share, (low, high)
 
 
 def _krippendorffs_alpha(pairs: Pairs) -> float | None:
-    """Ordinal, which for two values is nominal. Its distances are those between mid-ranks."""
+    """Computes Krippendorff's ordinal alpha, which for two values equals the nominal one.
+
+    The distance between two values is the squared difference of their mid-ranks.
+    """
     counts = Counter(value for pair in pairs for value in pair)
-    ranks = {v: sum(n for other, n in counts.items() if other < v) + counts[v] / 2 for v in counts}
+    ranks = {}
+    for value, count in counts.items():
+        below = sum(n for other, n in counts.items() if other < value)
+        ranks[value] = below + count / 2
     total = counts.total()
     observed = fmean((ranks[a] - ranks[b]) ** 2 for a, b in pairs)
     expected = sum(

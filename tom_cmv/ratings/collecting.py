@@ -17,6 +17,8 @@ from tom_cmv.tabular.containers import is_clutter
 
 
 class Rating(NamedTuple):
+    """One rater's answer about one item, and where in the returned files it was written."""
+
     rater: str
     item: int
     value: int
@@ -24,12 +26,16 @@ class Rating(NamedTuple):
 
 
 class Rated(NamedTuple):
+    """An item, with the value that each of its raters gave it."""
+
     item: Item
     values: dict[str, int]  # The keys are raters, in the plan's order.
 
 
 @dataclass(frozen=True)
 class Collection:
+    """A plan, with the ratings that were read for it and the messages about them."""
+
     plan: Plan
     ratings: list[Rating]
     problems: list[str]
@@ -37,6 +43,7 @@ class Collection:
 
     @cached_property
     def rated(self) -> list[Rated]:
+        """The items that have at least one rating, in the plan's order."""
         values: defaultdict[int, dict[str, int]] = defaultdict(dict)
         for rating in self.ratings:
             values[rating.item][rating.rater] = rating.value
@@ -44,6 +51,10 @@ class Collection:
 
 
 def collect(folder: Path) -> Collection:
+    """Reads the plan and the returned files in a folder, and gathers the clear ratings.
+
+    An answer that is unreadable, contradicted or cleared is left out, and named in `problems`.
+    """
     plan = read_plan(folder)
     reader = _Reader(plan)
     copies, ratings, problems, notices = [], [], [], []
@@ -66,12 +77,16 @@ def collect(folder: Path) -> Collection:
             both = " and ".join(f"{plan.scale.typed(v)} ({place})" for v, place in answers.items())
             problems.append(f"{rater} gave different answers for {row_id}: {both}. Keep one.")
         elif answers and row_id not in reader.doubted:
-            ratings.append(Rating(rater, item, *next(iter(answers.items()))))
+            value, place = next(iter(answers.items()))
+            ratings.append(Rating(rater, item, value, place))
     return Collection(plan, ratings, problems, [*notices, *_awaited(plan, ratings)])
 
 
 def _awaited(plan: Plan, ratings: list[Rating]) -> Iterator[str]:
-    """Raters who have finished may share no item, so this names those who would."""
+    """Yields a notice naming the raters who owe second ratings, if any do.
+
+    The raters who have finished may share no item, so this shows whose sheets are needed.
+    """
     given = {Row(rating.rater, rating.item) for rating in ratings}
     begun = {plan.items[item].subject for _, item in given if not plan.items[item].is_human}
     owed = Counter(
@@ -85,7 +100,11 @@ def _awaited(plan: Plan, ratings: list[Rating]) -> Iterator[str]:
 
 
 def _returned_files(folder: Path) -> Iterator[Path]:
-    """People also fill in the sheets where they are, or drop them beside the plan."""
+    """Yields every file under the folder that may hold answers.
+
+    The whole folder is searched, since people also fill in the sheets where they are, or drop them
+    beside the plan.
+    """
     reports = {path.relative_to(folder) for path in _report_files(folder)}
     for path in sorted(folder.rglob("*")):
         inside = path.relative_to(folder)
@@ -99,10 +118,13 @@ def _returned_files(folder: Path) -> Iterator[Path]:
 
 
 def _report_files(folder: Path) -> Iterator[Path]:
+    """Yields the files of any report that was written inside the folder."""
     for listing in folder.rglob("results.json"):
         with suppress(OSError, ValueError, KeyError, TypeError):
             names = json.loads(listing.read_bytes())["files"]
-            yield from (listing, *(listing.with_name(name) for name in names))
+            files = [listing.with_name(name) for name in names]
+            yield listing
+            yield from files
 
 
 class _Reader:
@@ -114,7 +136,7 @@ class _Reader:
         self.doubted: set[str] = set()
 
     def take_all(self, copy: Copy) -> Iterator[str]:
-        """Notes the answers, and yields what is unclear."""
+        """Records a copy's answers, and yields a message for each thing that is unclear."""
         foreign = []
         for entry in copy.entries:
             if entry.row_id and not entry.row_id.startswith(self._plan.id):
@@ -122,18 +144,19 @@ class _Reader:
             elif reason := self._take(entry):
                 yield f"{entry.place}: {reason}"
         if foreign:
-            more = f", as are {len(foreign) - 1:,} more rows" if foreign[1:] else ""
+            more = f", as are {len(foreign) - 1:,} more rows" if len(foreign) > 1 else ""
             yield f"{foreign[0]}: it is of another plan{more}. Put it in that plan's folder."
 
     def _take(self, entry: Entry) -> str | None:
-        """Notes the answer, or says why not."""
+        """Records a row's answers and returns None, or returns what is wrong with the row."""
         scale = self._plan.scale
         if not entry.answers:
             is_misplaced = entry.row_id and any(scale.read(c) is not None for c in entry.beside)
             return "its answer is not in the rating column. Move it." if is_misplaced else None
         if entry.row_id not in self._plan.rows:
             return "it has an answer, but none of the plan's ids. Copy its id from the sheet."
-        planned = _gist(self._plan.items[self._plan.rows[entry.row_id].item].text)
+        row = self._plan.rows[entry.row_id]
+        planned = _gist(self._plan.items[row.item].text)
         if _gist(entry.reply) != planned and _gist(entry.reply) in self._replies:
             return "its id is another reply's. Sort whole rows, never one column alone."
         for answer in entry.answers:
@@ -145,5 +168,5 @@ class _Reader:
 
 
 def _gist(text: str) -> str:
-    """The first letters and digits, which no spreadsheet or encoding changes."""
+    """Returns the first 200 ASCII letters and digits, which no spreadsheet or encoding changes."""
     return re.sub(r"[^A-Za-z0-9]", "", text)[:200]

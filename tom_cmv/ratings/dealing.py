@@ -14,8 +14,12 @@ Hands = dict[str, list[int]]  # It maps a condition or a rater to the indices of
 
 
 def deal(items: Sequence[Item], raters: Sequence[str], seed: int) -> Hands:
-    """Each rater's items, in the order shown: a post's replies together, all else shuffled."""
-    chance = random.Random(seed)
+    """Assigns each item to two raters, and returns each rater's item indices in the order shown.
+
+    A post's replies stay together, and all else is shuffled. For each post, a minimum-cost
+    assignment picks two raters for each condition, favouring those with the least work so far.
+    """
+    rng = random.Random(seed)
     posts: defaultdict[str, Hands] = defaultdict(lambda: defaultdict(list))
     for index, item in enumerate(items):
         posts[item.post_id][item.condition].append(index)
@@ -26,30 +30,33 @@ def deal(items: Sequence[Item], raters: Sequence[str], seed: int) -> Hands:
     # Posts with the most replies go first, so that the small ones can even out the loads.
     for piles in sorted(posts.values(), key=lambda post: -max(map(len, post.values()))):
         human = piles.pop(PEOPLE, [])
-        seats = [condition for condition in piles or [PEOPLE] for _ in range(RATERS_PER_REPLY)]
-        # Each rater gets a like share of each condition, so that strictness cannot favour one.
+        conditions = list(piles) or [PEOPLE]
+        seats = [condition for condition in conditions for _ in range(RATERS_PER_REPLY)]
+        # Each rater gets a similar share of each condition, so that a strict rater biases none.
         costs = [
             [
                 (len(piles[seat]) + 1) * (2 * loads[rater] + loads_by_condition[rater, seat])
-                + chance.random()
+                + rng.random()
                 for rater in raters
             ]
             for seat in seats
         ]
         hands: Hands = {}
-        for seat, chosen in zip(seats, linear_sum_assignment(costs)[1], strict=True):
-            hands[raters[chosen]] = list(piles[seat])
-            loads[raters[chosen]] += len(piles[seat])
-            loads_by_condition[raters[chosen], seat] += len(piles[seat])
+        _, rater_indices = linear_sum_assignment(costs)
+        for seat, rater_index in zip(seats, rater_indices, strict=True):
+            rater = raters[rater_index]
+            hands[rater] = list(piles[seat])
+            loads[rater] += len(piles[seat])
+            loads_by_condition[rater, seat] += len(piles[seat])
         # Human replies have no condition, so they go to whoever reads the post anyway.
         for index in human:
-            lightest = sorted(hands, key=lambda rater: (loads[rater], chance.random()))
+            lightest = sorted(hands, key=lambda rater: (loads[rater], rng.random()))
             for rater in lightest[:RATERS_PER_REPLY]:
                 hands[rater].append(index)
                 loads[rater] += 1
         for rater, hand in hands.items():
-            blocks[rater].append(chance.sample(hand, len(hand)))
+            blocks[rater].append(rng.sample(hand, len(hand)))
     return {
-        rater: [index for block in chance.sample(dealt, len(dealt)) for index in block]
+        rater: [index for block in rng.sample(dealt, len(dealt)) for index in block]
         for rater, dealt in blocks.items()
     }

@@ -28,10 +28,20 @@ from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import well_formed
 
 PAPER_ROUNDS = ("baseline", "combined")
+# A rater's name that is safe as a file name, such as "Ana Silva".
+_RATER_NAME = re.compile(
+    r"""
+    \w                              # a letter, digit or underscore first
+    [^<>:\"/\\|?*\x00-\x1f]{0,59}   # then nothing that Windows forbids in a file name
+    """,
+    re.X,
+)
 
 
 @dataclass(frozen=True)
 class PlanOptions:
+    """The options of `tom-cmv ratings plan` that shape a plan."""
+
     raters: list[str]
     posts: int
     conditions: list[str] | None
@@ -41,12 +51,15 @@ class PlanOptions:
 
 
 def rater_names(typed: str) -> list[str]:
-    """They become file names, on systems that ignore case too."""
+    """Splits a comma-separated list of raters, and refuses unusable or repeated names.
+
+    The names become file names, so they must differ on file systems that ignore case too.
+    """
     names = [
         unicodedata.normalize("NFC", name.strip()) for name in typed.split(",") if name.strip()
     ]
     for index, name in enumerate(names):
-        if not re.fullmatch(r"\w[^<>:\"/\\|?*\x00-\x1f]{0,59}", name):
+        if not _RATER_NAME.fullmatch(name):
             raise TomCmvError(f"The rater {name!r} cannot be a file name. Use letters and digits.")
         if name.casefold() in map(str.casefold, names[:index]):
             raise TomCmvError(f"The rater {name!r} is named twice. Give each a name of their own.")
@@ -54,6 +67,7 @@ def rater_names(typed: str) -> list[str]:
 
 
 def draw_plan(studies: Sequence[Study], options: PlanOptions, reporter: Reporter) -> Plan:
+    """Draws posts that all the chosen runs share, and deals their replies to the raters."""
     studies = [study for study in studies if study.kind is FIVE_REPLIES]
     if not studies:
         raise TomCmvError("These logs have no replies to rate. Name logs of the five-replies task.")
@@ -71,7 +85,9 @@ def draw_plan(studies: Sequence[Study], options: PlanOptions, reporter: Reporter
     if len(shared) < options.posts:
         reporter.notice(f"The logs have {len(shared):,} posts in common, so the plan takes all.")
     drawn = seeded_order(shared, f"ratings {options.seed}")[: options.posts]
-    sources = [(c.model, c.condition, key, replies[c][key]) for key in drawn for c in cells]
+    sources = [
+        (cell.model, cell.condition, key, replies[cell][key]) for key in drawn for cell in cells
+    ]
     if not any(texts for *_, texts in sources):
         raise TomCmvError("No post that the logs share has a reply to rate. Name other logs.")
     if options.humans:
@@ -90,13 +106,15 @@ def draw_plan(studies: Sequence[Study], options: PlanOptions, reporter: Reporter
         "template_hash": study.runs[0].template_hash,
         "posts": {key: RatedPost.model_validate(study.items[key]) for key in drawn},
         "items": items,
-        "without_replies": [source[:3] for source in sources if not source[3]],
+        "without_replies": [
+            (model, condition, key) for model, condition, key, texts in sources if not texts
+        ],
     }
     return Plan(**fields, **sheets_of(fields, dealt))
 
 
 def sheets_of(fields: dict[str, Any], dealt: Hands) -> dict[str, Any]:
-    """The id and the sheets of a plan that has these other fields."""
+    """Returns the `id` and `sheets` fields of a plan, derived from its other fields."""
     # Raters cannot work back from an id to its item, since they never see this digest.
     secret = hashlib.sha256(json.dumps([fields, dealt], default=dict).encode()).hexdigest()
     plan_id = _letters(secret, PLAN_ID_LENGTH)
@@ -125,7 +143,9 @@ def _conditions(study: Study, options: PlanOptions, reporter: Reporter) -> list[
 
 
 def check_raters(raters: Sequence[str], conditions: Sequence[str]) -> None:
-    if len(raters) < (needed := RATERS_PER_REPLY * len(conditions)):
+    """Raises TomCmvError unless there are at least two raters for each condition."""
+    needed = RATERS_PER_REPLY * len(conditions)
+    if len(raters) < needed:
         raise TomCmvError(
             f"This plan needs at least {needed} raters, not {len(raters)}: two for each "
             f"condition ({', '.join(conditions)}), since nobody may see a post under two. Name "
@@ -134,7 +154,7 @@ def check_raters(raters: Sequence[str], conditions: Sequence[str]) -> None:
 
 
 def _first_replies(study: Study, cell: Cell) -> dict[str, list[str]]:
-    """Each post's replies, from its first epoch that did not fail."""
+    """Returns each post's replies, from its first epoch that did not fail."""
     latest_first = study.answers[cell].query("no_answer == ''").sort_values("epoch")[::-1]
     return dict(zip(latest_first.item, latest_first.outputs, strict=True))
 

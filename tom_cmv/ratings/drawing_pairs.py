@@ -33,7 +33,10 @@ _QUESTION = (
 def draw_choices(
     dataset: str | None, title: str, options: PlanOptions, reporter: Reporter
 ) -> ChoicePlan:
-    """The study's name starts with `title`."""
+    """Takes one pair from each of a corpus's posts, and deals the pairs to the raters.
+
+    It takes at most `options.posts` pairs. The study's name is `title` with a random suffix.
+    """
     conditions = options.conditions or ["baseline"]
     if others := [name for name in conditions if name not in _CONDITIONS]:
         raise TomCmvError(f"People cannot be given {others[0]}. Use {', '.join(_CONDITIONS)}.")
@@ -67,8 +70,9 @@ def draw_choices(
         "items": items,
         "without_replies": [],
     }
-    # Two labs may type the very same command, so only chance can keep their names apart.
-    name = f"{title}-{''.join(secrets.choice(ID_LETTERS) for _ in range(6))}"
+    # Two labs may type the very same command, so a random suffix keeps their names apart.
+    suffix = "".join(secrets.choice(ID_LETTERS) for _ in range(6))
+    name = f"{title}-{suffix}"
     sheets = sheets_of(fields, _in_opposite_orders(items, options))
     return ChoicePlan(
         name=name, package_version=version("tom-cmv"), pairs=pairs, **fields, **sheets
@@ -76,7 +80,11 @@ def draw_choices(
 
 
 def _one_pair_a_post(questions: Questions) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each has the facts that a log's reader gives it, by which the two are matched."""
+    """Yields the id and fields of the first pair of each post.
+
+    The fields include the facts that a pair has when it is read from a log, since people's answers
+    are matched with models' by those.
+    """
     seen = set()
     for sample in questions.dataset:
         pair = {**(sample.metadata or {})}
@@ -89,19 +97,26 @@ def _one_pair_a_post(questions: Questions) -> Iterator[tuple[str, dict[str, Any]
 
 
 def _in_opposite_orders(items: list[Choice], options: PlanOptions) -> Hands:
-    """A pair's two orders are neighbours in `items`. A coin decides which rater gets which."""
-    chance = random.Random(f"orders {options.seed}")
-    left = [chance.sample([first, first + 1], 2) for first in range(0, len(items), 2)]
+    """Deals the pairs so that a pair's two raters see its replies in opposite orders.
+
+    A pair's two orders are adjacent in `items`. Which rater gets which is random.
+    """
+    rng = random.Random(f"orders {options.seed}")
+    undealt = [rng.sample([first, first + 1], 2) for first in range(0, len(items), 2)]
     hands = deal(items[::2], options.raters, options.seed)
-    return {rater: [left[index].pop() for index in hand] for rater, hand in hands.items()}
+    return {rater: [undealt[index].pop() for index in hand] for rater, hand in hands.items()}
 
 
 def plan_summary(plan: ChoicePlan) -> Iterator[str]:
+    """Yields sentences on the plan's reading time, its statistical power and its name."""
+
     def words(index: int) -> int:
-        post = plan.post_shown(item := plan.items[index])
+        item = plan.items[index]
+        post = plan.post_shown(item)
         return len(" ".join([post.title, post.body, *item.texts]).split())
 
-    minutes = max(sum(map(words, s.values())) for s in plan.sheets.values()) / WORDS_A_MINUTE
+    most_words = max(sum(map(words, sheet.values())) for sheet in plan.sheets.values())
+    minutes = most_words / WORDS_A_MINUTE
     time = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{max(minutes, 1):.0f} min"
     yield (
         f"The longest sheet takes about {time} to read, at {WORDS_A_MINUTE} words a minute, and "

@@ -11,22 +11,26 @@ from tom_cmv.support.text import csv_text
 
 
 def check_is_free(folder: Path) -> None:
-    """A plan is never replaced, since the sheets that raters hold can be read only with it."""
+    """Raises TomCmvError if the path is a file, or a folder with anything but hidden files.
+
+    A plan is never replaced, since the sheets that raters hold can be read only with it.
+    """
     if folder.is_file() or any(not path.name.startswith(".") for path in folder.glob("*")):
         raise TomCmvError(f"{folder} is not an empty folder. Name a new one with --out.")
 
 
 def write_plan(folder: Path, plan: Plan) -> None:
+    """Writes the plan and each rater's sheets, and makes the folder for the returned files."""
     files = {
         folder / ".gitignore": b"# This folder holds Reddit's text.\n*\n",
         folder / PLAN_FILE: plan.model_dump_json(indent=1).encode(),
     }
-    files |= {
-        folder / SHEETS / f"{rater}.{suffix}": write(plan, rater)
-        for rater, sheet in plan.sheets.items()
-        if sheet
-        for suffix, write in {"html": page, "xlsx": workbook, "csv": csv_sheet}.items()
-    }
+    writers = {"html": page, "xlsx": workbook, "csv": csv_sheet}
+    for rater, sheet in plan.sheets.items():
+        if not sheet:
+            continue
+        for suffix, write in writers.items():
+            files[folder / SHEETS / f"{rater}.{suffix}"] = write(plan, rater)
     for name in (SHEETS, RETURNED):
         make_folder(folder / name, "--out")
     for path, content in files.items():
@@ -35,7 +39,10 @@ def write_plan(folder: Path, plan: Plan) -> None:
 
 
 def write_collected(folder: Path, collection: Collection) -> Path:
-    """Writes a row for each rating, for the user to analyse. It is never read back."""
+    """Writes collected.csv, with a row for each rating, and returns its path.
+
+    The file is for the user to analyse, and is never read back.
+    """
     path = folder / COLLECTED_FILE
     items = collection.plan.items
     header = ["rater", *_cells(items[0], 0), "found_in"]

@@ -15,21 +15,29 @@ from tom_cmv.ratings.scales import A_OR_B, SCALES, Scale
 from tom_cmv.support.errors import TomCmvError, failing_as
 from tom_cmv.support.text import text_lines
 
-PLAN_FILE, SHEETS, RETURNED, COLLECTED_FILE = "plan.json", "sheets", "returned", "collected.csv"
+PLAN_FILE = "plan.json"
+SHEETS = "sheets"
+RETURNED = "returned"
+COLLECTED_FILE = "collected.csv"
 FORMAT_VERSION = 3  # Version 2 added plans of pairs, and 3 their weights. A plan of replies is 1.
 PEOPLE = "people"  # A human reply has this as its model and its condition.
 # Ids have no digits or vowels, so that no spreadsheet takes one for a number, a date or a word.
 ID_LETTERS = "bcdfghjkmnpqrstvwxz"
 PLAN_ID_LENGTH, CODE_LENGTH = 6, 7
+# A row id, such as "bcdfgh-jkmnpqr". The page's JavaScript uses this pattern too.
 ROW_ID = re.compile(rf"[{ID_LETTERS}]{{{PLAN_ID_LENGTH}}}-[{ID_LETTERS}]{{{CODE_LENGTH}}}")
 
 
 class RatedPost(BaseModel):
+    """The text of a post, as raters are shown it."""
+
     title: str
     body: str
 
 
 class Item(BaseModel):
+    """One reply to be rated, with who wrote it and under which condition."""
+
     model: str
     condition: str
     post_id: str
@@ -38,15 +46,17 @@ class Item(BaseModel):
 
     @property
     def is_human(self) -> bool:
+        """Whether its condition is `PEOPLE`, which marks a human reply."""
         return self.condition == PEOPLE
 
     @property
     def texts(self) -> list[str]:
+        """The replies that a rater is shown for this item."""
         return [self.text]
 
     @property
     def subject(self) -> tuple[object, ...]:
-        """Two raters answer about each."""
+        """The key of what is being rated. Two raters answer about each subject."""
         return self.model, self.condition, self.post_id, self.number
 
 
@@ -74,8 +84,10 @@ class Row(NamedTuple):
 
 
 class Plan(BaseModel):
+    """A study in which people rate replies, as stored in plan.json."""
+
     unit: ClassVar[str] = "reply"
-    headings: ClassVar[Sequence[str]] = ("reply",)  # A sheet has these over an item's texts.
+    headings: ClassVar[Sequence[str]] = ("reply",)  # The column headings for an item's texts.
 
     format: Literal["tom-cmv rating plan"] = "tom-cmv rating plan"
     format_version: int = 1
@@ -101,13 +113,16 @@ class Plan(BaseModel):
 
     @property
     def scale(self) -> Scale:
+        """The scale on which the raters answer."""
         return SCALES[self.scale_name]
 
     def post_shown(self, item: Item) -> RatedPost:
+        """Returns an item's post as its raters see it."""
         return self.posts[item.post_id]
 
     @cached_property
     def rows(self) -> dict[str, Row]:
+        """The rater and the item of each row id, across all the sheets."""
         return {
             row_id: Row(rater, item)
             for rater, sheet in self.sheets.items()
@@ -116,7 +131,7 @@ class Plan(BaseModel):
 
 
 class ChoicePlan(Plan):
-    """People do the task themselves: they choose between the two replies of a pair."""
+    """A study in which people choose between the two replies of a pair, as a model does."""
 
     unit = "pair"
     headings = ("reply A", "reply B")
@@ -126,7 +141,7 @@ class ChoicePlan(Plan):
     name: str
     package_version: str
     items: Sequence[Choice]
-    pairs: dict[str, dict[str, Any]]  # Each has what a log knows of it.
+    pairs: dict[str, dict[str, Any]]  # Each pair has the fields that a log gives it.
 
     @model_validator(mode="after")
     def _has_pairs(self) -> Self:
@@ -143,6 +158,7 @@ class ChoicePlan(Plan):
 
 
 def read_plan(folder: Path) -> Plan:
+    """Reads and validates the plan in a folder, which may be of replies or of pairs."""
     path = folder / PLAN_FILE
     with failing_as(f"Cannot read {path}", "Name the folder that `tom-cmv ratings plan` wrote."):
         saved = io.BytesIO(path.read_bytes())
@@ -152,4 +168,5 @@ def read_plan(folder: Path) -> Plan:
         stored = json.loads("".join(text_lines(str(path), saved)))
         if stored["format_version"] > FORMAT_VERSION:
             raise TomCmvError(f"A newer tom-cmv wrote {path}. Upgrade tom-cmv.")
-        return (ChoicePlan if "pairs" in stored else Plan).model_validate(stored)
+        plan_class = ChoicePlan if "pairs" in stored else Plan
+        return plan_class.model_validate(stored)

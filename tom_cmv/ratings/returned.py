@@ -12,9 +12,11 @@ from tom_cmv.tabular.damage import DamagedRecordError, FileHealth
 from tom_cmv.tabular.reader import HEADER_CELLS, TableRows, contents_of
 from tom_cmv.tabular.table_rows import Row, Rows
 
+# The heading of a column of answers, such as "rating" or "My answers (yes/no)". The page's
+# JavaScript uses this pattern too, so it cannot be in verbose mode.
 ANSWER_HEADER = re.compile(r"\W*(\w+[ _])?(rating|answer|verdict)s?(\b|_).{0,40}", re.I | re.S)
 REPLY_HEADERS = ("reply", "reply a")
-PAGE_COLUMN = "on_page"  # It marks a file from the page, in which an empty rating was cleared.
+PAGE_COLUMN = "on_page"  # It marks a file saved from the page, where empty means cleared.
 _HEADER_WITHIN = 500  # Sorting a sheet can move its header far down.
 _UNREAD_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx")
 
@@ -38,7 +40,7 @@ class Copy(NamedTuple):
 
 
 def copies_in(path: Path, name: str) -> Iterator[Copy | str]:
-    """Yields each table, and a sentence for each thing that cannot be read."""
+    """Yields each table of a returned file, and a message for each thing that cannot be read."""
     if path.suffix.lower() in _UNREAD_SUFFIXES:
         yield f"{name}: this kind of file cannot be read. Save a copy as xlsx or CSV."
         return
@@ -82,7 +84,10 @@ def _tables(stream: Stream) -> Iterator[Rows]:
 
 
 def _copy_of(file: str, table: list[tuple[str, list[str]]]) -> Copy | str:
-    """The header may be anywhere, since sorting can carry it off."""
+    """Reads a table's rows as entries, or returns a message if it has no rating column.
+
+    The header may be in any row, since sorting a sheet can move it.
+    """
     headers = [cells for _, cells in table if _answer_columns(cells) and not _row_id(cells)]
     if not headers:
         place = next(place for place, cells in table if _row_id(cells))
@@ -92,11 +97,13 @@ def _copy_of(file: str, table: list[tuple[str, list[str]]]) -> Copy | str:
     reply = next((i for i, name in enumerate(header) if name.lower() in REPLY_HEADERS), None)
     entries = []
     for place, cells in table:
-        if cells != header:
-            cells = cells + [""] * len(header)
-            answers = [cells[column] for column in columns if cells[column]]
-            shown = "" if reply is None else cells[reply]
-            entries.append(Entry(place, _row_id(cells), answers, cells[columns[-1] + 1 :], shown))
+        if cells == header:
+            continue
+        padded = cells + [""] * len(header)
+        answers = [padded[column] for column in columns if padded[column]]
+        beside = padded[columns[-1] + 1 :]
+        shown = "" if reply is None else padded[reply]
+        entries.append(Entry(place, _row_id(padded), answers, beside, shown))
     return Copy(file, PAGE_COLUMN in header, entries)
 
 
@@ -114,6 +121,7 @@ def _answer_columns(cells: list[str]) -> list[int]:
 
 
 def _known_cells(row: Row) -> int:
+    """Scores how much a row looks like part of a sheet, for the reader that detects tables."""
     names = [cell.strip('"').lower() for cell in _texts(row)]
     headings = sum(name in ("id", "post", "reply", "rating") for name in names)
     # A row id shows that this is a sheet as surely as the header does.

@@ -5,12 +5,16 @@ import unicodedata
 from dataclasses import dataclass
 
 _YES_OR_NO = dict.fromkeys(("y", "yes", "true"), 1) | dict.fromkeys(("n", "no", "false"), 0)
+# A digit with an optional label, such as "3", "3.0" or "2 (partly)". The page's JavaScript uses
+# this pattern too, so it cannot be in verbose mode.
 NUMBER_AND_LABEL = re.compile(r"(\d)(?:[.,]0+)?(?:[ :=(–-]+([a-z ]+)\)?)?")
 AROUND_ANSWER = "'\".! "
 
 
 @dataclass(frozen=True)
 class Scale:
+    """A rating scale: its values, their labels, and the lowest value that counts as adequate."""
+
     name: str
     title: str
     labels: dict[int, str]  # The keys are the values, in the order shown.
@@ -18,14 +22,16 @@ class Scale:
 
     @property
     def is_binary(self) -> bool:
+        """Whether the scale has two values, which raters type as labels and not as numbers."""
         return len(self.labels) == 2
 
     def typed(self, value: int) -> str:
-        """What a rater is asked to type."""
+        """Returns what a rater is asked to type for a value."""
         return self.labels[value] if self.is_binary else str(value)
 
     @property
     def choices(self) -> str:
+        """The possible answers, as the instructions list them."""
         if self.is_binary:
             return " or ".join(self.labels.values())
         return ", ".join(f"{value} = {label}" for value, label in self.labels.items())
@@ -39,13 +45,15 @@ class Scale:
         if self.is_binary:
             return _YES_OR_NO
         words = {label: value for value, label in self.labels.items()}
-        return words | {word[0]: value for word, value in words.items() if "yes" in words}
+        if "yes" not in words:
+            return words
+        initials = {word[0]: value for word, value in words.items()}
+        return words | initials
 
     def read(self, cell: object) -> int | None:
-        """None if it is no answer on this scale."""
-        text = " ".join(unicodedata.normalize("NFKC", str(cell)).lower().split()).strip(
-            AROUND_ANSWER
-        )
+        """Returns the value that a cell stands for, or None if it is no answer on this scale."""
+        normalised = unicodedata.normalize("NFKC", str(cell)).lower()
+        text = " ".join(normalised.split()).strip(AROUND_ANSWER)
         if match := NUMBER_AND_LABEL.fullmatch(text):
             value = int(match[1])
             label_agrees = match[2] is None or self.words.get(match[2]) == value
@@ -53,7 +61,7 @@ class Scale:
         return self.words.get(text)
 
 
-# A letter's value is its code, so that no digit is taken for it: 1 could mean either.
+# A letter's value is its character code, so that no digit is accepted: 1 could mean A or B.
 A_OR_B = Scale("a-b", "A or B", {ord("A"): "A", ord("B"): "B"}, 0)
 SCALES = {
     scale.name: scale

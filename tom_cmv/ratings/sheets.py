@@ -25,8 +25,10 @@ _ROW_POINTS = 409  # Excel allows no taller row.
 
 
 def page(plan: Plan, rater: str) -> bytes:
+    """Renders a rater's sheet as an HTML page."""
     sheet = plan.sheets[rater]
-    posts = {plan.items[i].post_id: plan.post_shown(plan.items[i]) for i in sheet.values()}
+    items = {row_id: plan.items[index] for row_id, index in sheet.items()}
+    posts = {item.post_id: plan.post_shown(item) for item in items.values()}
     post_ids = list(posts)
     # A model's reply is rated as it was scored, and the parser has taken its markup out.
     as_html = rendered if isinstance(plan, ChoicePlan) else escape
@@ -40,15 +42,15 @@ def page(plan: Plan, rater: str) -> bytes:
                 "id": row_id,
                 "post": post_ids.index(item.post_id),
                 "texts": item.texts,
-                "html": [*map(as_html, item.texts)],
+                "html": [as_html(text) for text in item.texts],
             }
-            for row_id, item in ((key, plan.items[index]) for key, index in sheet.items())
+            for row_id, item in items.items()
         ],
         "choices": [
             {"value": value, "answer": plan.scale.typed(value), "label": label.capitalize()}
             for value, label in plan.scale.labels.items()
         ],
-        # The page reads a loaded file by the words and patterns that `collect` reads it by.
+        # The page parses a loaded file with the same words and patterns as `collect`.
         "reading": {
             "delimiters": DELIMITERS,
             "headings": list(_widths(plan)),
@@ -72,14 +74,18 @@ def page(plan: Plan, rater: str) -> bytes:
 
 
 def csv_sheet(plan: Plan, rater: str) -> bytes:
+    """Returns a rater's sheet as the bytes of a CSV file."""
     text = csv_text([_widths(plan), *(cells for cells, _ in _lines(plan, rater))])
     return text.encode("utf-8-sig")  # The byte-order mark tells Excel that it is UTF-8.
 
 
 def workbook(plan: Plan, rater: str) -> bytes:
-    book, widths = Workbook(), _widths(plan)
+    """Returns a rater's sheet as an Excel workbook, with a drop-down list of the answers."""
+    book = Workbook()
+    widths = _widths(plan)
     sheet = book.worksheets[0]
-    sheet.title, sheet.freeze_panes = "ratings", "A2"
+    sheet.title = "ratings"
+    sheet.freeze_panes = "A2"
     sheet.append(list(widths))
     for cell, width in zip(sheet[1], widths.values(), strict=True):
         cell.font = Font("Calibri", 11, bold=True)
@@ -94,7 +100,8 @@ def workbook(plan: Plan, rater: str) -> bytes:
             if name == "rating":
                 cell.fill = PatternFill("solid", fgColor="FFF6D6")
             elif text:
-                cell.data_type, cell.quotePrefix = "s", True  # It stays text even if it is edited.
+                cell.data_type = "s"
+                cell.quotePrefix = True  # It stays text even if it is edited.
             if name == "post" and not opens_post:
                 cell.font = Font("Calibri", 11, color="808080")
             else:
@@ -104,8 +111,9 @@ def workbook(plan: Plan, rater: str) -> bytes:
         span = math.ceil(points / _ROW_POINTS) if isinstance(plan, ChoicePlan) else 1
         for row in range(number, number + span):
             sheet.row_dimensions[row].height = min(_ROW_POINTS, points / span)
-        for letter in sheet.column_dimensions if span > 1 else ():
-            sheet.merge_cells(f"{letter}{number}:{letter}{number + span - 1}")
+        if span > 1:
+            for letter in sheet.column_dimensions:
+                sheet.merge_cells(f"{letter}{number}:{letter}{number + span - 1}")
         number += span
     answers = ",".join(map(plan.scale.typed, plan.scale.labels))
     menu = DataValidation(type="list", formula1=f'"{answers}"', allow_blank=True)
@@ -118,13 +126,17 @@ def workbook(plan: Plan, rater: str) -> bytes:
 
 
 def _widths(plan: Plan) -> dict[str, int]:
-    """The columns. A spreadsheet measures their width in characters."""
-    post, replies = 90 if len(plan.headings) == 1 else 60, dict.fromkeys(plan.headings, 60)
+    """Returns each column's heading and its width, which a spreadsheet measures in characters."""
+    post = 90 if len(plan.headings) == 1 else 60
+    replies = dict.fromkeys(plan.headings, 60)
     return {"id": 16, "post": post, **replies, "rating": 12, "instructions": 60}
 
 
 def _lines(plan: Plan, rater: str) -> Iterator[tuple[list[str], bool]]:
-    """Each row, and whether it opens a post. All hold their post, so that they can be sorted."""
+    """Yields the cells of each row, and whether it is the first row of its post.
+
+    Every row repeats its post, so that the rows can be sorted.
+    """
     instructions = (
         f"{plan.criterion}\nIn the rating column, answer {plan.scale.choices}. Leave the ids as "
         f"they are. {_label(plan)}"
@@ -134,8 +146,9 @@ def _lines(plan: Plan, rater: str) -> Iterator[tuple[list[str], bool]]:
         item = plan.items[index]
         post = plan.post_shown(item)
         cells = [row_id, f"{post.title}\n\n{post.body}", *item.texts, "", instructions]
-        yield [*map(_fitted, cells)], item.post_id != previous
-        previous, instructions = item.post_id, ""
+        yield [_fitted(cell) for cell in cells], item.post_id != previous
+        previous = item.post_id
+        instructions = ""  # Only the first row has them.
 
 
 def _fitted(text: str) -> str:

@@ -26,7 +26,10 @@ _COLUMNS = ("post_id", "winner", "loser", "winner_id", "loser_id", "weight")
 
 
 class BothOrders(WholePrompts):
-    """A document is a pair and makes two requests, so that --limit counts pairs."""
+    """A task that asks about each pair in both orders.
+
+    A document is a pair and makes two requests, so that --limit counts pairs.
+    """
 
     def fewshot_context(self, doc: dict[str, Any], *arguments: Any, **options: Any) -> list[Any]:
         context_of = super().fewshot_context
@@ -43,13 +46,15 @@ class BothOrders(WholePrompts):
 
 
 class LetterLikelihoods(BothOrders):
-    """A pair makes a request for each form of each letter, in each order."""
+    """A task that requests the log-likelihood of each form of each letter, in each order."""
 
     def construct_requests(self, doc: dict[str, Any], ctx: Any, **options: Any) -> list[Instance]:
         # Straight after a bare prompt, a letter could merge with its last token.
         spaces = ("", " ") if options.pop("apply_chat_template", False) else (" ",)
         options.pop("chat_template", None)
-        arguments = [(c, space + letter) for c in ctx for space in spaces for letter in LETTERS]
+        arguments = [
+            (context, space + letter) for context in ctx for space in spaces for letter in LETTERS
+        ]
         return [
             Instance("loglikelihood", doc, pair, idx=index, **options)
             for index, pair in enumerate(arguments)
@@ -67,15 +72,22 @@ def load_letter_pairs(**metadata: Any) -> dict[str, Dataset]:
 
 
 def load_pairs(**metadata: Any) -> dict[str, Dataset]:
+    """Returns the pairs with the prompts that ask for a written answer."""
     if metadata.get(ANSWER) == LOGPROBS:
         raise TomCmvError("For answer=logprobs, run the task tom_cmv_changed_view_logprobs.")
     return _pairs(CHANGED_VIEW, metadata)
 
 
 def _pairs(kind: Kind, metadata: Mapping[str, Any]) -> dict[str, Dataset]:
-    """The options come from --metadata, mixed with the model's own."""
+    """Builds the test split, with a document for each pair that holds both of its prompts.
+
+    The options come from --metadata, which lm-eval merges with the model's own arguments.
+    """
     request = ConditionRequest.from_options(
-        *map(metadata.get, ("condition", "name", "block", "states"))
+        metadata.get("condition"),
+        metadata.get("name"),
+        metadata.get("block"),
+        metadata.get("states"),
     )
     prompts = prompts_of(
         open_corpus(metadata.get("dataset"), "pairs"),
@@ -98,6 +110,7 @@ def _pairs(kind: Kind, metadata: Mapping[str, Any]) -> dict[str, Dataset]:
 
 
 def process_results(doc: Mapping[str, Any], results: Sequence[str | None]) -> dict[str, Any]:
+    """Scores a pair from its two written answers, and gives the share with no letter."""
     letters = [letter_in(result or "") for result in results]
     return _outcomes(doc, pair_score(doc, letters)) | {"no_letter": letters.count(None) / 2}
 
@@ -105,6 +118,7 @@ def process_results(doc: Mapping[str, Any], results: Sequence[str | None]) -> di
 def process_likelihoods(
     doc: Mapping[str, Any], results: Sequence[tuple[float, bool]]
 ) -> dict[str, Any]:
+    """Scores a pair from the log-likelihoods of the letters in its two orders."""
     half = len(results) // 2
     odds = [
         odds_of(zip(cycle(LETTERS), (logprob for logprob, _ in of_order)))
@@ -117,7 +131,7 @@ def process_likelihoods(
 
 
 def _outcomes(doc: Mapping[str, Any], score: float, **details: float) -> dict[str, Any]:
-    """Gives each accuracy what its aggregation needs of a pair."""
+    """Maps each accuracy metric to what its aggregation needs to know of this pair."""
     outcome = {"post_id": doc["post_id"], "weight": doc["weight"], "score": score, **details}
     return dict.fromkeys(accuracies([], []), outcome)
 
@@ -126,6 +140,7 @@ def _aggregation(name: str) -> Callable[[Sequence[Any]], float]:
     return lambda outcomes: accuracies(outcomes, [pair["score"] for pair in outcomes])[name]
 
 
+# The YAML files name these aggregations. They are in the order of the keys of `accuracies`.
 balanced_accuracy, stderr, accuracy, plain_stderr, effective_pairs, balanced_stderr = map(
     _aggregation, accuracies([], [])
 )

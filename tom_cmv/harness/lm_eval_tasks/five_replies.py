@@ -22,12 +22,17 @@ Answer = tuple[Mapping[str, Any], str]  # This is a document and the model's com
 
 
 class ScoredInBatches(WholePrompts):
-    """lm-eval asks for one post's scores at a time, but the encoders are faster on many."""
+    """A task that scores all its completions when lm-eval asks for the first.
+
+    lm-eval asks for one post's scores at a time, but the encoders are faster on many.
+    """
 
     def __init__(self, config: dict[str, Any]) -> None:
         known: dict[tuple[str, str], dict[str, float]] = {}
 
-        def process_results(doc: Mapping[str, Any], results: Sequence[str | None]) -> Any:
+        def process_results(
+            doc: Mapping[str, Any], results: Sequence[str | None]
+        ) -> dict[str, float]:
             key = (doc["id"], results[0] or "")
             if key not in known:
                 answers = [
@@ -50,7 +55,11 @@ def load_posts(
     scoring_device: str | None = None,
     **metadata: Any,
 ) -> dict[str, Dataset]:
-    """The arguments come from --metadata, mixed with the model's own, which has a `device` too."""
+    """Builds the test split, with a document for each post under one condition.
+
+    The arguments come from --metadata, which lm-eval merges with the model's own. Those have a
+    `device` too, so the metrics' device is named `scoring_device`.
+    """
     known = {option for taken in OPTIONS.values() for option in taken} - {"device"}
     options = {key: metadata[key] for key in known & metadata.keys()} | {"device": scoring_device}
     prompts = prompts_of(

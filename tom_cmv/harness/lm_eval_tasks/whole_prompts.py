@@ -8,8 +8,11 @@ _API_LENGTH = 2047  # lm-eval's API back ends take this for the context, unless 
 
 
 class WholePrompts(ConfigurableTask):  # type: ignore[misc]
-    """Those back ends keep the last (context - max_gen_toks) tokens of a prompt. With our 2,048
-    that slice drops the first token, and with a difference of 0 it keeps them all."""
+    """A task whose prompts lm-eval's API back ends do not truncate.
+
+    Those back ends keep the last (context - max_gen_toks) tokens of a prompt. With our max_gen_toks
+    of 2,048 that slice drops the first token, and with a difference of 0 it keeps them all.
+    """
 
     def __init__(self, config: dict[str, Any]) -> None:
         config = {key: value for key, value in config.items() if key != "class"}
