@@ -20,6 +20,8 @@ CHANCE = "chance"
 
 
 class Comparison(NamedTuple):
+    """A paired test of one cell against another, or against chance, on one metric."""
+
     kind: str
     cell: Cell
     against: Cell
@@ -38,9 +40,10 @@ def corrected_within(
 
 
 def corrected_by_model(comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """Corrects each model's own tests, so that adding another model changes none of them.
+    """Applies Holm's correction within each model, so that adding a model changes no other.
 
-    Those of small trials are a second family, so that they change nothing for the full runs.
+    Tests on few items form a second family, so that a small trial changes nothing for the full
+    runs.
     """
     largest: Counter[tuple[str, str]] = Counter()
     for test in comparisons:
@@ -55,19 +58,30 @@ def corrected_by_model(comparisons: Sequence[Comparison]) -> list[Comparison]:
 
 
 def family_between(figures: Figures, comparison: Comparison) -> tuple[str, ...]:
-    """The tests between one condition's full rows are a family. Each small row's tests are
-    another, so that it changes nothing for the rest."""
+    """Returns the key of the family within which a test between two models is corrected.
+
+    The tests between one condition's full rows are one family. Each small row's tests are another,
+    so that it changes nothing for the rest.
+    """
     cell, against = comparison.cell, comparison.against
     full = figures.full_cells(cell.condition, comparison.metric)
-    small = [row.model for row in (cell, against) if row not in full]
-    return cell.condition, *small[:1]
+    for row in (cell, against):
+        if row not in full:
+            return cell.condition, row.model
+    return (cell.condition,)
 
 
 def against_chance(figures: Figures) -> list[Comparison]:
-    """Only a weighted metric is tested, since counting words beats chance on the plain one."""
-    chance, tests = figures.scoring.chance or 0, []
+    """Tests each cell's weighted scores against chance.
+
+    The unweighted metric is not tested, since counting words beats chance on it.
+    """
+    chance = figures.scoring.chance or 0
+    tests = []
     for cell, scores in figures.scores.items():
-        for metric in (m for m in figures.scoring.weighted if figures.scored(cell, m)):
+        for metric in figures.scoring.weighted:
+            if not figures.scored(cell, metric):
+                continue
             low, high = figures.bounds(metric)
             bounds = low - chance, high - chance
             gap = figures.gap(metric, scores[metric] - chance, [cell], bounds)
@@ -76,7 +90,7 @@ def against_chance(figures: Figures) -> list[Comparison]:
 
 
 def between_conditions(figures: Figures) -> list[Comparison]:
-    """Tests each condition against baseline, and then against those that it declares."""
+    """Tests each model's conditions against its baseline, and then the pairs in CONTRASTS."""
     gains = _within_models(figures, BASELINE, lambda a, b: b == BASELINE and a not in WITHHOLDING)
     return gains + [test for declared in CONTRASTS for test in _contrast(figures, declared)]
 

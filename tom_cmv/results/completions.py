@@ -17,7 +17,9 @@ Checks = dict[str, Any]
 
 
 def checks_of(figures: Figures) -> dict[Cell, Checks]:
-    study, checks = figures.study, {}
+    """Returns each cell's counts of completions and tokens, and its shares of faulty answers."""
+    study = figures.study
+    checks = {}
     own_shares = _of_letters if study.kind is CHANGED_VIEW else _of_replies
     scores = study.table.value.where(study.table.metric.isin(list(study.signatures)))
     scored = scores.groupby([study.table.cell, study.table.place, study.table.epoch]).count()
@@ -53,7 +55,8 @@ def _of_letters(figures: Figures, cell: Cell) -> Checks:
     letters = answers.answer_code[answers.no_answer == ""]
     scores = zip(figures.study.items.values(), figures.scores[cell].get(ACCURACY, []), strict=False)
     by_length = [(pair["longer_won"], value) for pair, value in scores if np.isfinite(value)]
-    longer, shorter = ([v for won, v in by_length if won is way] for way in (True, False))
+    longer = [value for longer_won, value in by_length if longer_won is True]
+    shorter = [value for longer_won, value in by_length if longer_won is False]
     return {
         "longer_won": fmean(longer) if longer else None,
         "shorter_won": fmean(shorter) if shorter else None,

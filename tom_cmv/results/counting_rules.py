@@ -14,7 +14,8 @@ RULE = "A rule"
 
 def rule_means(figures: Figures) -> Grid:
     """Scores the rules on each model's pairs. Models with the same pairs and weights share rows."""
-    study, alike = figures.study, defaultdict(list)
+    study = figures.study
+    alike = defaultdict(list)
     for cell in study.plainest_cells:
         if figures.scored(cell, ACCURACY):
             is_scored = np.isfinite(figures.scores[cell][ACCURACY])

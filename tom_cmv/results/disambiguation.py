@@ -24,6 +24,7 @@ Items = dict[str, Item]
 
 
 def items_by_corpus(runs: Iterable[Run]) -> dict[tuple[str, str], Items]:
+    """Collects the runs' items under the key of their corpus."""
     items: defaultdict[tuple[str, str], Items] = defaultdict(dict)
     for run in runs:
         items[run.corpus_key].update(run.items)
@@ -31,18 +32,27 @@ def items_by_corpus(runs: Iterable[Run]) -> dict[tuple[str, str], Items]:
 
 
 def agreeing(a: Items, b: Items) -> list[str]:
+    """Returns the keys of the items that are the same in both sets."""
     return [key for key in a.keys() & b.keys() if _agree(a[key], b[key])]
 
 
 def _agree(a: Item, b: Item) -> bool:
-    """A post that was built without states agrees with itself after they were added."""
+    """Returns whether two items have the same text, and no conflicting states.
+
+    A post that was built without states agrees with itself after they were added.
+    """
     states = {a["states_digest"], b["states_digest"]} - {None}
     return a["content_digest"] == b["content_digest"] and len(states) <= 1
 
 
 def with_distinct_items(runs: Sequence[Run], kind: Kind, reporter: Reporter) -> list[Run]:
-    """Where corpora differ on an item, each version gets its own key, and so pairs with none."""
-    items, names = items_by_corpus(runs), {run.corpus_key: run.corpus_name for run in runs}
+    """Returns the runs with a separate key for each version of an item.
+
+    Where corpora differ on an item, later versions get a suffix such as "~1", so that they are
+    never paired with another version.
+    """
+    items = items_by_corpus(runs)
+    names = {run.corpus_key: run.corpus_name for run in runs}
     if len(items) == 1:
         return list(runs)
     for a, b in combinations(items, 2):
@@ -75,7 +85,10 @@ def with_distinct_items(runs: Sequence[Run], kind: Kind, reporter: Reporter) -> 
 
 
 def with_distinct_conditions(runs: Sequence[Run], reporter: Reporter) -> list[Run]:
-    """Different conditions under one name get the digest of their first run added."""
+    """Returns the runs with different names for different conditions.
+
+    Conditions that share a name each get the digest of their first run's definition added.
+    """
     firsts = [next(first for first in runs if _is_same_condition(first, run)) for run in runs]
     digests = [digest_of_definition(_deciding(first))[:8] for first in firsts]
     distinct = {(run.condition, digest) for run, digest in zip(runs, digests, strict=True)}
@@ -98,22 +111,33 @@ def with_distinct_conditions(runs: Sequence[Run], reporter: Reporter) -> list[Ru
 
 
 def _is_same_condition(a: Run, b: Run) -> bool:
-    """A block's digest covers the whole corpus, so on two corpora the shared items decide."""
-    if a.condition != b.condition or _deciding(a) == _deciding(b):
-        return a.condition == b.condition
+    """Returns whether two runs were asked under the same condition.
+
+    A block's digest covers the whole corpus, so on two corpora the shared items decide.
+    """
+    if a.condition != b.condition:
+        return False
+    if _deciding(a) == _deciding(b):
+        return True
     if a.corpus_key == b.corpus_key or _deciding(a, digest="") != _deciding(b, digest=""):
         return False
-    ours, theirs = (dict(zip(r.table.item, r.table.block_digest, strict=True)) for r in (a, b))
-    return {ours[key] == theirs[key] for key in agreeing(a.items, b.items)} == {True}
+    blocks_a = dict(zip(a.table.item, a.table.block_digest, strict=True))
+    blocks_b = dict(zip(b.table.item, b.table.block_digest, strict=True))
+    shared = agreeing(a.items, b.items)
+    return {blocks_a[key] == blocks_b[key] for key in shared} == {True}
 
 
 def _deciding(run: Run, **changes: str) -> dict[str, Any]:
-    """The digest stands for the block and the states, which part of a mixed log does not have."""
+    """Returns the entries of a run's definition that decide which condition it is.
+
+    The `states_` entries are left out: the digest covers the block and the states, and a run that
+    was split from a mixed log has only the digest.
+    """
     return {k: v for k, v in run.definition.items() if not k.startswith("states_")} | changes
 
 
 def with_short_metrics(runs: Sequence[Run], kind: Kind) -> list[Run]:
-    """A column takes its metric's name, and its grader's too if the metric has several."""
+    """Returns the runs with each column named by its metric, and by its grader if needed."""
     signatures = ordered_signatures(runs, kind)
     graders = Counter(signature.metric for signature in signatures.values())
     names = {"": ""}
@@ -126,13 +150,19 @@ def with_short_metrics(runs: Sequence[Run], kind: Kind) -> list[Run]:
 
 
 def ordered_signatures(runs: Iterable[Run], kind: Kind) -> dict[str, Signature]:
+    """Returns the runs' signatures by column: the task's metrics in table order, then others."""
     columns = {name: signature for run in runs for name, signature in run.signatures.items()}
-    places = {name: [*metrics_of(kind), s.metric].index(s.metric) for name, s in columns.items()}
-    return {name: columns[name] for name in sorted(columns, key=lambda name: (places[name], name))}
+    ours = metrics_of(kind)
+
+    def order(name: str) -> tuple[int, str]:
+        metric = columns[name].metric
+        return ours.index(metric) if metric in ours else len(ours), name
+
+    return {name: columns[name] for name in sorted(columns, key=order)}
 
 
 def short_names(runs: Iterable[Run]) -> dict[str, str]:
-    """Each model without its provider, where that leaves no doubt."""
+    """Maps each model to its name without the provider, unless that would be ambiguous."""
     names = {run.model: run.model.partition("/")[2] or run.model for run in runs}
     taken = Counter([*names.values(), *names, "people"])
     return {model: name if taken[name] == 1 else model for model, name in names.items()}
@@ -146,8 +176,12 @@ def row_labels(runs: Sequence[Run], kind: Kind, names: Mapping[str, str]) -> lis
     templates = _template_names(runs, kind)
     labels = {run: _with_settings(run, runs, names, templates) for run in runs}
     distinct = {(label, run.condition, run.corpus_key) for run, label in labels.items()}
-    repeated = {row[0] for row, count in Counter(row[:2] for row in distinct).items() if count > 1}
-    return [f"{n} on {run.corpus_name}" if n in repeated else n for run, n in labels.items()]
+    corpus_counts = Counter((label, condition) for label, condition, _ in distinct)
+    repeated = {label for (label, _), count in corpus_counts.items() if count > 1}
+    return [
+        f"{label} on {run.corpus_name}" if label in repeated else label
+        for run, label in labels.items()
+    ]
 
 
 def _template_names(runs: Sequence[Run], kind: Kind) -> dict[str, str]:
@@ -173,7 +207,8 @@ def _with_settings(
         return str(run.settings.get("label", names.get(run.model, run.model)))
 
     def traits(run: Run) -> dict[str, Any]:
-        model, template = names.get(run.model, run.model), templates.get(run.template_hash)
+        model = names.get(run.model, run.model)
+        template = templates.get(run.template_hash)
         return {**run.settings, "model": model, "label": None, "template": template}
 
     answer = run.settings.get(ANSWER)

@@ -29,25 +29,37 @@ from tom_cmv.support.errors import TomCmvError, failing_as, first_line
 
 IN_PARTS_FROM_BYTES = 25_000_000  # Reading a log in parts is slower, and takes less memory.
 SAMPLES_AT_ONCE = 1000
+# The names that Inspect gives logs, such as "run.eval" or "2025-01-31T09-00-00_task_id.json".
+_LOG_NAME = re.compile(
+    r"""
+    \.eval\Z
+    | \A\d{4}-\d\d-\d\dT .* \.json\Z    # a JSON log starts with a timestamp
+    """,
+    re.I | re.X,
+)
 
 LogPath = Path | UPath
 
 
 class UnusableLogError(TomCmvError):
+    """A log cannot be used, and the message says why it is passed over."""
+
     def __init__(self, path: LogPath | str, reason: str, task_id: str = "") -> None:
         super().__init__(f"Passed over {path}: {reason}")
         self.task_id = task_id  # It is set if a retry, which has the same one, replaces the log.
 
 
 def log_paths(typed: Sequence[str]) -> list[LogPath]:
-    return [*map(_log_path, typed or [os.environ.get("INSPECT_LOG_DIR") or "logs"])]
+    """Returns the typed paths and URLs as path objects, or else INSPECT_LOG_DIR or ./logs."""
+    places = typed or [os.environ.get("INSPECT_LOG_DIR") or "logs"]
+    return [_log_path(place) for place in places]
 
 
 def _log_path(typed: str) -> LogPath:
     if "://" not in typed:
         return Path(typed)
     with failing_as(f"Cannot reach {typed}", "Check the address and your credentials.", Exception):
-        url = UPath(typed, use_listings_cache=False)  # Inspect writes past our listings.
+        url = UPath(typed, use_listings_cache=False)  # Inspect's writes would make it stale.
         if url.protocol == "file":
             return Path(url.path)
         url.exists()  # This shows a wrong address or missing credentials at once.
@@ -55,12 +67,17 @@ def _log_path(typed: str) -> LogPath:
 
 
 def find_logs(paths: Iterable[LogPath]) -> list[LogPath]:
-    """Each file once, however often it is named. Folders are searched at every depth."""
+    """Returns the logs at or under these paths, each once however often it is named.
+
+    Folders are searched at every depth. A path that is missing, or a folder with no logs, raises
+    TomCmvError.
+    """
     logs: dict[LogPath, LogPath] = {}
     for path in paths:
         if not path.exists():
             raise TomCmvError(f"There is nothing at {path}. Name a log or a folder of logs.")
-        if not (inside := logs_in(path) if path.is_dir() else [path]):
+        inside = logs_in(path) if path.is_dir() else [path]
+        if not inside:
             raise TomCmvError(
                 f"{path} holds no logs. Name the folder that `inspect eval` wrote to."
             )
@@ -70,6 +87,7 @@ def find_logs(paths: Iterable[LogPath]) -> list[LogPath]:
 
 
 def logs_in(folder: LogPath) -> list[LogPath]:
+    """Returns the logs at any depth of a folder, sorted, without hidden files and folders."""
     inside: list[LogPath] = [*folder.rglob("*")]
     return [
         path
@@ -79,8 +97,11 @@ def logs_in(folder: LogPath) -> list[LogPath]:
 
 
 def is_log(path: LogPath) -> bool:
-    """By Inspect's names for logs. Any other JSON file is one only if Inspect can read it."""
-    if re.search(r"\.eval\Z|\A\d{4}-\d\d-\d\dT.*\.json\Z", path.name, re.I):
+    """Returns whether a file is an Inspect log, judging by its name where possible.
+
+    A JSON file that Inspect did not name counts only if Inspect can read it.
+    """
+    if _LOG_NAME.search(path.name):
         return path.is_file()
     with suppress(UnusableLogError):
         return log_format(path) == "json" and bool(_whole(path))
@@ -94,6 +115,7 @@ def _whole(path: LogPath) -> EvalLog:
 
 
 def log_format(path: LogPath) -> Literal["eval", "json"]:
+    """Returns which of Inspect's two formats a log has, judging by its suffix."""
     return "json" if path.suffix.lower() == ".json" else "eval"
 
 
@@ -110,10 +132,15 @@ def _unfinished(log: EvalLog) -> str:
 
 
 def _read_migrated(path: LogPath) -> tuple[EvalLog, Kind]:
-    """Reads the whole log, since leaving fields out takes Inspect longer."""
+    """Reads a log, and brings its samples up to the current format.
+
+    It reads every field, since leaving some out takes Inspect longer.
+    """
     log = _whole(path)
-    log.location, samples = str(path.absolute()), log.samples or []
-    kind, header = _checked_kind(log, next(iter(samples), None), path), our_metadata(log.eval)
+    log.location = str(path.absolute())
+    samples = log.samples or []
+    kind = _checked_kind(log, next(iter(samples), None), path)
+    header = our_metadata(log.eval)
     for sample in samples:
         migrate(sample, header)
     sign_as_sent(samples, signatures_as_sent(samples))
@@ -130,7 +157,8 @@ def read_in_parts(path: LogPath) -> tuple[EvalLog, Kind, Iterable[EvalSample]]:
     log.reductions = None
     samples = _in_parts(log, path)
     first = next(samples, None)
-    kind, header = _checked_kind(log, first, path), our_metadata(log.eval)
+    kind = _checked_kind(log, first, path)
+    header = our_metadata(log.eval)
 
     def migrated() -> Iterator[EvalSample]:
         for sample in chain(filter(None, [first]), samples):

@@ -21,7 +21,8 @@ from tom_cmv.support.errors import TomCmvError
 from tom_cmv.support.progress import Reporter
 from tom_cmv.support.text import in_natural_order
 
-# Of two runs with one item, the first of these that holds decides. No score's value does.
+# If two runs of a cell have the same item, the first of these reasons that separates them decides
+# which one keeps it. The scores' values never decide.
 _REASONS = (
     "has scores for them",
     "has more epochs",
@@ -40,10 +41,10 @@ def read_studies(
     people: Sequence[Run] = (),
     as_library: bool = False,
 ) -> list[Study]:
-    """Returns the studies by kind, the largest first.
+    """Reads logs and files of scores, and returns their studies by kind, the largest first.
 
-    Where scores are not needed, the replies are, so files of scores are not read. Signatures do not
-    matter then, and a study's runs must have the same text and template.
+    Without `need_scores`, the caller wants the replies, so files of scores are not read. Signatures
+    do not matter then, and a study's runs must have the same text and template.
     """
     shared = {path: _score_files(path, paths, reporter) for path in paths if need_scores}
     files = dict.fromkeys(file for inside in shared.values() for file in inside)
@@ -53,7 +54,7 @@ def read_studies(
     runs = _usable([*found, *people], need_scores, reporter)
     if need_scores:
         check_items_agree(runs)
-        runs = [*map(shown_run, runs)]
+        runs = [shown_run(run) for run in runs]
     # A run without some metric could join several studies. The largest are formed first.
     runs.sort(key=lambda run: (run.answered_items, run.created, run.modified), reverse=True)
     names = disambiguation.short_names(runs) if need_scores else {}
@@ -64,7 +65,10 @@ def read_studies(
 
 
 def renamed(studies: Sequence[Study], typed: Sequence[str]) -> list[Study]:
-    """Each of `typed` is ROW or ROW=NAME. Those rows come first, in that order."""
+    """Returns the studies with their rows renamed and reordered as --row asks.
+
+    Each of `typed` is ROW or ROW=NAME. Those rows come first, in that order.
+    """
     rows = {
         name: model for s in studies for model in s.models for name in (model, s.full_names[model])
     }
@@ -82,17 +86,23 @@ def renamed(studies: Sequence[Study], typed: Sequence[str]) -> list[Study]:
         new = {m: names.get(m, m) for m in (*names, *study.models) if m in study.models}
         if len(set(new.values())) < len(new):
             raise TomCmvError("--row gives two rows one name. Give each a name of its own.")
-        cells = {
-            Cell(new[m], c): study.cells[cell] for m in new for c, cell in study.cells_of(m).items()
-        }
-        full_names = {name: study.full_names[m] if name == m else name for m, name in new.items()}
+        cells = {}
+        full_names = {}
+        for model, name in new.items():
+            for condition, cell in study.cells_of(model).items():
+                cells[Cell(name, condition)] = study.cells[cell]
+            full_names[name] = study.full_names[model] if name == model else name
         servers = {new[model]: addresses for model, addresses in study.servers.items()}
         results.append(replace(study, cells=cells, servers=servers, full_names=full_names))
     return results
 
 
 def _score_files(path: LogPath, named: Sequence[LogPath], reporter: Reporter) -> list[Path]:
-    """Those that stand among logs are only named, since they may be an earlier report of them."""
+    """Finds the files of scores at or under a path.
+
+    Those in a folder that also holds logs get only a notice, since they may come from an earlier
+    report of the same logs.
+    """
     if not isinstance(path, Path):
         return []
     if path.is_file():
@@ -100,8 +110,9 @@ def _score_files(path: LogPath, named: Sequence[LogPath], reporter: Reporter) ->
     files = [file for file in sorted(path.rglob("*")) if is_score_file(file)]
     if not files or not logs_in(path):
         return files
-    for file in (file for file in files if file not in named):
-        reporter.notice(f"{file} stands among logs, so it is read only if you name it too.")
+    for file in files:
+        if file not in named:
+            reporter.notice(f"{file} stands among logs, so it is read only if you name it too.")
     return []
 
 
@@ -122,7 +133,10 @@ def _runs_of_logs(
 
 
 def _usable(found: Sequence[Run | PassedOver], need_scores: bool, reporter: Reporter) -> list[Run]:
-    """Returns the runs that can be used, and names the others. A finished retry replaces either."""
+    """Returns the runs that can be used, and gives a notice for each of the others.
+
+    An unfinished run or log is dropped silently if a retry of it has finished.
+    """
     checked = [_checked(one, need_scores) if isinstance(one, Run) else one for one in found]
     runs = [run for run in checked if isinstance(run, Run)]
     retried = {run.task_id for run in runs if run.task_id and not run.is_incomplete}
@@ -130,9 +144,10 @@ def _usable(found: Sequence[Run | PassedOver], need_scores: bool, reporter: Repo
         if isinstance(one, PassedOver) and one.task_id not in retried:
             reporter.notice(one.message)
     runs = [run for run in runs if not (run.is_incomplete and run.task_id in retried)]
-    for run in runs if need_scores else []:
-        for signature in run.not_shown:
-            reporter.notice(f"{run.path} has one metric twice. Not shown: {signature}.")
+    if need_scores:
+        for run in runs:
+            for signature in run.not_shown:
+                reporter.notice(f"{run.path} has one metric twice. Not shown: {signature}.")
     if not runs:
         raise TomCmvError("None of the logs can be used, for the reasons above.")
     return runs
@@ -166,10 +181,12 @@ def _comparable(runs: Sequence[Run], by_scores: bool) -> list[list[Run]]:
         )
 
     groups: list[list[Run]] = []
-    # People had no task version, so they come last and join every group that fits.
+    # People's runs have no template or task version, so they come last and join every group that
+    # fits. A model's run joins only the first.
     for run in sorted(runs, key=lambda run: not run.template_hash):
         fitting = [group for group in groups if all(can_compare(run, other) for other in group)]
-        for group in fitting[:1] if run.template_hash else fitting:
+        joined = fitting[:1] if run.template_hash else fitting
+        for group in joined:
             group.append(run)
         if not fitting:
             groups.append([run])
@@ -182,28 +199,30 @@ def _study(runs: Sequence[Run], kind: Kind, names: dict[str, str], reporter: Rep
     runs = disambiguation.with_short_metrics(runs, kind)
     rivals: defaultdict[Cell, list[Run]] = defaultdict(list)
     servers: defaultdict[str, set[str]] = defaultdict(set)
-    labels, full_labels = (disambiguation.row_labels(runs, kind, shown) for shown in (names, {}))
+    labels = disambiguation.row_labels(runs, kind, names)
+    full_labels = disambiguation.row_labels(runs, kind, {})
     for run, label in zip(runs, labels, strict=True):
         rivals[Cell(label, run.condition)].append(run)
         servers[label].update(run.servers)
     conditions = in_table_order(cell.condition for cell in rivals)
-    people = {cell.model for cell, (run, *_) in rivals.items() if not run.template_hash}
-    models = sorted(in_natural_order(servers), key=people.__contains__)
-    order = [Cell(*both) for both in product(models, conditions)]
+    people = {cell.model for cell, of_cell in rivals.items() if not of_cell[0].template_hash}
+    models = sorted(in_natural_order(servers), key=lambda model: model in people)
+    order = [Cell(model, condition) for model, condition in product(models, conditions)]
     cells = {cell: _without_repeats(rivals[cell], reporter) for cell in order if cell in rivals}
 
     runs = [run for runs in cells.values() for run in runs]
     columns = disambiguation.ordered_signatures(runs, kind)
     main = {name: s for name, s in columns.items() if s.metric not in SIDE_METRICS}
-    # A side metric joins the main tables beside another graded one, and if a run has nothing else.
-    if any(s.grader for s in main.values()) or not all(main.keys() & r.signatures for r in runs):
+    # Side metrics join the main tables beside another graded metric, or if a run has no others.
+    has_graded = any(signature.grader for signature in main.values())
+    if has_graded or not all(main.keys() & run.signatures for run in runs):
         main = columns
     addresses = {model: sorted(of_model) for model, of_model in servers.items()}
     return Study(kind, cells, main, addresses, dict(zip(labels, full_labels, strict=True)))
 
 
 def _without_repeats(runs: list[Run], reporter: Reporter) -> list[Run]:
-    """The runs of one cell, each cut down to the items for which it is the fullest."""
+    """Cuts down the runs of one cell, so that each item stays only in its best run by _REASONS."""
     if len(runs) == 1:
         return runs
     runs = sorted(runs, key=lambda run: (run.created, run.modified))
@@ -237,7 +256,7 @@ def _is_retry(run: Run, other: Run) -> bool:
 
 
 def _claims(run: Run, recency: int) -> dict[str, tuple[int, ...]]:
-    """For each item, a number for each of the _REASONS."""
+    """Returns the run's claim to each of its items: a number for each of the _REASONS."""
     epochs = run.table[run.table.no_answer == ""].groupby("item").epoch.nunique().to_dict()
     metrics = run.table.dropna(subset="value").groupby("item").metric.nunique().to_dict()
     of_run = not run.is_incomplete, run.has_text, run.answered_items, recency

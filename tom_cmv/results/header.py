@@ -23,11 +23,15 @@ _OUR_WORDS = {
 
 
 def our_metadata(spec: EvalSpec) -> dict[str, Any]:
+    """Returns the entries of the header's metadata that have our keys and our form of value."""
     return {key: value for key, value in (spec.metadata or {}).items() if _is_ours(key, value)}
 
 
 def users_metadata(spec: EvalSpec) -> dict[str, Any]:
-    """Returns the other keys, as settings. Any value but a label or a step may be a secret."""
+    """Returns the metadata that the user added, as settings of the run.
+
+    Any value but a label or a step may be a secret, so it is replaced by its digest.
+    """
     settings: dict[str, Any] = {}
     for key, value in sorted((spec.metadata or {}).items()):
         if key == "label":

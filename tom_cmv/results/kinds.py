@@ -18,14 +18,15 @@ _RANGES = {"bleurt": (-3, 2), **dict.fromkeys(("bertscore", "bertscore_f1", "mov
 
 
 class Scoring(NamedTuple):
+    """How one task's scores are ranked, weighted and tested."""
+
     lead_metrics: Sequence[str]  # The first of these that a study has is its lead.
     # Only this metric has a reading gain. On the others, copying the post's words would earn one.
     reading_metric: str
-    declined: (
-        str  # This pattern matches the `answer_code` of an answer that gives no reply or letter.
-    )
+    # This pattern matches the `answer_code` of an answer that gives no reply or letter.
+    declined: str
     chance: float | None = None
-    weighted: Mapping[str, str] = {}  # Each key is the mean of its value under the items' weights.
+    weighted: Mapping[str, str] = {}  # Each weighted metric, and the column that it averages.
 
 
 SCORING = {

@@ -38,7 +38,8 @@ class Results:
     @cached_property
     def comparisons(self) -> pd.DataFrame:
         """A row for each paired test, as in comparisons.csv."""
-        rows, blank = comparison_rows(self._studies), Cell("", "")
+        rows = comparison_rows(self._studies)
+        blank = Cell("", "")
         # With no tests, the frame still has its columns.
         no_test = self._studies[0].comparison_row(Comparison("", blank, blank, "", Difference(0)))
         return pd.DataFrame(rows, columns=None if rows else ["study", *no_test])
@@ -66,17 +67,19 @@ def load_results(*logs_or_score_files: str | os.PathLike[str]) -> Results:
     >>> results = tom_cmv.load_results("logs", "their/scores.csv")
     >>> results.comparisons.query("kind == 'baseline'")[["model", "metric", "points", "verdict"]]
     """
-    paths = log_paths([*map(str, logs_or_score_files)])
+    paths = log_paths([str(path) for path in logs_or_score_files])
     with cycle_collection(is_on=False):
         studies = read_studies(paths, _Logging(), as_library=True)
     return Results([StudyResults(Figures(study)) for study in studies])
 
 
 def mean_rows(studies: Sequence[StudyResults]) -> list[Record]:
+    """Returns the rows of results.csv, with the studies numbered from 1."""
     return [{"study": n, **row} for n, one in enumerate(studies, 1) for row in one.mean_rows()]
 
 
 def comparison_rows(studies: Sequence[StudyResults]) -> list[Record]:
+    """Returns the rows of comparisons.csv, with the studies numbered from 1."""
     return [
         {"study": n, **one.comparison_row(test)}
         for n, one in enumerate(studies, 1)

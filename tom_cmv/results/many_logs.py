@@ -1,4 +1,4 @@
-"""Reads many logs quickly: side by side, and each only once. One of 845 posts takes seconds.
+"""Reads many logs in parallel and caches the results, since a log of 845 posts takes seconds.
 
 Marshal is the quickest format for lists of numbers, and unlike JSON it holds any string. Only bytes
 that were packed here are unpacked: never a log, nor a file that someone has shared.
@@ -27,10 +27,13 @@ PARALLEL_FROM_BYTES = 20_000_000  # Below this, starting processes costs more th
 MAX_PROCESSES = 4  # Each holds a whole log in memory.
 _STABLE_FORMAT = 2  # In later ones, equal values can give different bytes.
 
-Pieces = dict[str, bytes]  # A log's runs stand under its digest, and their items under theirs.
+# Marshalled values by digest: a log's runs under the log's, and each run's items under their own.
+Pieces = dict[str, bytes]
 
 
 class PassedOver(NamedTuple):
+    """A log or run that cannot be used, with the message that says why."""
+
     message: str
     task_id: str
 
@@ -47,12 +50,13 @@ def read_runs(paths: Sequence[LogPath], as_library: bool) -> Iterator[list[Run] 
     items: dict[str, Any] = {}  # Most logs hold the same ones, which are unpacked once.
 
     def unpacked(path: LogPath, pieces: Pieces | PassedOver) -> list[Run] | PassedOver:
-        """It is empty if a piece is not in the cache, or is damaged."""
+        """Rebuilds a log's runs. Returns [] if a piece is missing from the cache, or damaged."""
         if isinstance(pieces, PassedOver):
             return pieces
         runs = []
         for run in _unpacked(keys[path], pieces) or []:
-            if not (items.get(digest := run.pop("items"))):
+            digest = run.pop("items")
+            if not items.get(digest):
                 items[digest] = _unpacked(digest, pieces)
             if not items[digest]:
                 return []
@@ -62,7 +66,9 @@ def read_runs(paths: Sequence[LogPath], as_library: bool) -> Iterator[list[Run] 
 
     with closing(_read_all(unseen)) as readings:
         for path, key in keys.items():
-            runs = unpacked(path, next(readings) if path in unseen else {})
+            pieces = next(readings) if path in unseen else {}
+            runs = unpacked(path, pieces)
+            # If the cache could not supply the runs, the log is read here.
             yield runs or unpacked(path, _read(path, key, to_cache=not as_library))
 
 
@@ -77,13 +83,16 @@ def _read_all(keys: Mapping[LogPath, str]) -> Generator[Pieces | PassedOver, Non
         return
     pool = ProcessPoolExecutor(min(MAX_PROCESSES, os.cpu_count() or 1), get_context("spawn"))
     try:
-        yield from pool.map(_read_apart, keys, keys.values())
+        yield from pool.map(_read_in_worker, keys, keys.values())
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _read_apart(path: LogPath, key: str) -> Pieces | PassedOver:
-    """What the cache holds is not sent back, since every log would send the same posts again."""
+def _read_in_worker(path: LogPath, key: str) -> Pieces | PassedOver:
+    """Reads a log in a worker process, and returns only the pieces that the cache lacks.
+
+    Otherwise every log would send the same posts back again.
+    """
     if isinstance(pieces := _read(path, key), PassedOver):
         return pieces
     return {name: piece for name, piece in pieces.items() if name not in _cache()}
@@ -103,8 +112,9 @@ def _read(path: LogPath, key: str, to_cache: bool = True) -> Pieces | PassedOver
     pieces[key] = marshal.dumps(runs)
     # `tom-cmv score` may have replaced the log meanwhile.
     if to_cache and key and key == _key_of(path):
-        for name in (name for name in pieces if _cache().get(name) is None):
-            _cache().put(name, pieces[name])
+        for name, piece in pieces.items():
+            if _cache().get(name) is None:
+                _cache().put(name, piece)
     return pieces
 
 
@@ -118,5 +128,8 @@ def _key_of(path: LogPath) -> str:
 
 @functools.cache
 def _cache() -> DiskCache:
-    """Keyed by our own code too, since another version may read a log differently."""
+    """Opens the disk cache of parsed logs.
+
+    It is keyed by our own code too, since another version may read a log differently.
+    """
     return DiskCache("runs", f"{digest_of(Path(__file__).parents[1].rglob('*.py'))} {sys.version}")

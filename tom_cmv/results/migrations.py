@@ -17,7 +17,8 @@ from tom_cmv.tabular.table_rows import plain_name
 
 # A sample of format 1 or 2 does not say these of its corpus.
 _CORPUS_DETAILS = ("source", "window", "rules", "classifiers")
-# In a scores.csv of format 1 or 2, these columns had a word for each epoch. Each has today's name.
+# In a scores.csv of format 1 or 2, these columns had a word for each epoch. Each maps to its name
+# in the current format.
 _BY_EPOCH = {"epochs": "epoch", **{n: n for n in ("replies", "noanswer", "cutoff", "recited")}}
 
 
@@ -29,7 +30,8 @@ def migrate(sample: EvalSample, header: Item) -> None:
     about.setdefault("task_condition", header.get("condition"))
     about.setdefault("task_template_hash", header.get("template_hash"))
     about.setdefault("package_version", header.get("package_version", "unknown"))
-    if "rules" not in (corpus := about.get("corpus", {})):
+    corpus = about.get("corpus", {})
+    if "rules" not in corpus:
         in_header = header.get("corpus", {})
         is_same = all(in_header.get(key) == value for key, value in corpus.items())
         about["corpus"] = in_header if is_same else dict.fromkeys(_CORPUS_DETAILS) | corpus
@@ -61,16 +63,21 @@ def migrated_rows(cells: Mapping[str, str]) -> list[Mapping[str, str]]:
         raise ValueError("its cells must each have a value for each epoch")
     epochs = [dict(zip(_BY_EPOCH.values(), one, strict=True)) for one in zip(*words, strict=True)]
     answered = [epoch for epoch in epochs if epoch["noanswer"] == "none"] or epochs
-    return [
-        {**added, **cells, **epoch, **({} if epoch in answered else {"value": ""})}
-        for epoch in epochs
-    ]
+    rows: list[Mapping[str, str]] = []
+    for epoch in epochs:
+        row = {**added, **cells, **epoch}
+        if epoch not in answered:
+            row["value"] = ""
+        rows.append(row)
+    return rows
 
 
 def _hide_secrets(score: Score) -> None:
-    """A signature could hold a secret that was nested in a grader's settings."""
+    """Replaces nested grader settings in a signature by a digest, since they may hold a secret."""
     signature = signature_in(score)
-    settings = (signature and signature.get("settings")) or ""
-    if signature and score.metadata and "{" in settings and "digest " not in settings:
+    if not signature or not score.metadata:
+        return
+    settings = signature.get("settings") or ""
+    if "{" in settings and "digest " not in settings:
         safe = dict(signature.settings) | {"settings": digest_text(settings)}
         score.metadata["signature"] = str(Signature.of(signature.metric, **safe))

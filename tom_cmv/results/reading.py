@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import chain
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -55,7 +56,11 @@ class _Answer(NamedTuple):
 
 
 def runs_in(path: LogPath) -> list[Fields]:
-    """One run, unless the log was resumed with other inputs: then one for each set of them."""
+    """Reads a log as runs, in plain values.
+
+    There is one run, unless the log was resumed with other inputs. Then each set of inputs has its
+    own.
+    """
     log, kind, samples = read_in_parts(path)
     groups: defaultdict[str, list[_Answer]] = defaultdict(list)
     as_sent: dict[str, str] = {}
@@ -68,22 +73,28 @@ def runs_in(path: LogPath) -> list[Fields]:
         if groups[inputs]:  # Every sample has its own copy, and a run needs only the first.
             answer.about.pop("corpus")
         groups[inputs].append(answer)
+    # Samples that failed before they were asked join the last group.
     never_asked = groups.pop("", [])
     groups[next(reversed(groups), "")] += never_asked
-    for answer in (answer for answers in groups.values() for answer in answers if as_sent):
-        answer.scores[:] = [
-            (Signature.parse(as_sent.get(str(s), str(s))), c) for s, c in answer.scores
-        ]
+    if as_sent:
+        for answer in chain.from_iterable(groups.values()):
+            answer.scores[:] = [
+                (Signature.parse(as_sent.get(str(signature), str(signature))), columns)
+                for signature, columns in answer.scores
+            ]
     return [_run(log, kind, answers) for answers in groups.values()]
 
 
 def _answer(sample: EvalSample, spec: EvalSpec, kind: Kind) -> _Answer:
-    about, item = sample.metadata, item_of(sample, kind)
+    about = sample.metadata
+    item = item_of(sample, kind)
     row = {"item": str(sample.id), "epoch": sample.epoch, **answer_of(sample, kind)}
     if "block" in about:
         row |= {"block": about["block"], "block_digest": shared_digest([about["block"]])}
-    if sample.error or sample.invalidation:
-        row["no_answer"] = "error" if sample.error else row["no_answer"] or "invalidation"
+    if sample.error:
+        row["no_answer"] = "error"
+    elif sample.invalidation and not row["no_answer"]:
+        row["no_answer"] = "invalidation"
     # A score means nothing where there was no answer, even if the log has one.
     scores = [] if row["no_answer"] else _scores_of(sample, spec, kind)
     columns = [(score.signature, _columns(score, row)) for score in scores]
@@ -91,13 +102,17 @@ def _answer(sample: EvalSample, spec: EvalSpec, kind: Kind) -> _Answer:
 
 
 def _scores_of(sample: EvalSample, spec: EvalSpec, kind: Kind) -> Iterator[_Score]:
-    """Ours are known by their signatures. Any other scorer's numbers each give a column."""
+    """Yields a sample's scores, without those of the checks.
+
+    Ours are known by their signatures. Each number from any other scorer gets a column.
+    """
     for key, score in (sample.scores or {}).items():
         signature = signature_in(score)
         if signature and signature.metric in (*metrics_of(kind), *RETIRED_METRICS):
             yield _Score(signature, number_in(score), score.metadata or {})
         elif key.rstrip("0123456789") not in CHECKS:
-            options = (listed := listed_scorer(spec, key)) and listed.options
+            listed = listed_scorer(spec, key)
+            options = listed.options if listed else None
             digest = digest_text(json.dumps(options, sort_keys=True)) if options else "none"
             values = score.value if isinstance(score.value, dict) else {"": score.value}
             for part, value in values.items():
@@ -122,13 +137,14 @@ def _columns(score: _Score, row: Fields) -> Fields:
 
 
 def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
-    spec, first = log.eval, answers[0].about
+    spec = log.eval
+    first = answers[0].about
     signatures = dict.fromkeys(signature for answer in answers for signature, _ in answer.scores)
     firsts = {signature.column: signature for signature in reversed(signatures)}
     shown = {s: {"metric": column, "signature": str(s)} for column, s in firsts.items()}
     rows: list[Fields] = []
     for answer in answers:
-        # If a metric is there twice, a number goes before none.
+        # If a metric is there twice, the later score wins, so numbers are sorted after NaNs.
         scores = sorted(answer.scores, key=lambda score: not math.isnan(score[1]["value"]))
         columns = {s: shown[s] | score for s, score in scores if s in shown}
         rows += [answer.row | score for score in columns.values()] or [answer.row]
@@ -165,8 +181,12 @@ def _run(log: EvalLog, kind: Kind, answers: Sequence[_Answer]) -> Fields:
 
 
 def _asked_under(log: EvalLog, sample: Fields) -> Fields:
-    """The header names only the last attempt's inputs, and never those of another --solver. So the
-    sample's metadata and the plan decide, and the header only if the user renamed the task."""
+    """Returns the condition and template that a run was asked under.
+
+    The header names only the last attempt's inputs, and never those of another --solver. So the
+    sample's metadata and the plan decide, and the header does only if the user renamed the
+    condition.
+    """
     header = our_metadata(log.eval)
     steps = [s for s in (*log.plan.steps, log.plan.finish) if s and s.solver not in _SETUP]
     name = str(sample.get("condition", sample["task_condition"]))
@@ -174,24 +194,27 @@ def _asked_under(log: EvalLog, sample: Fields) -> Fields:
     definition = {}  # It stays empty for one of our own conditions.
     if (digest := sample.get("condition_digest")) and name == sample["task_condition"]:
         definition = {"digest": digest}
-        if digest_of_definition(in_header := header.get("condition_definition", {})) == digest:
+        in_header = header.get("condition_definition", {})
+        if digest_of_definition(in_header) == digest:
             # A block may quote anything, so it stays in the log.
             definition |= {key: value for key, value in in_header.items() if key != "block"}
     is_ours = len(steps) <= 1 and all(_name_of(step) in _OUR_SOLVERS for step in steps)
     if not (is_ours and "condition" in sample):
         definition["solvers"] = [_name_of(step) for step in steps]
-        definition["solver_options"] = digest_text(json.dumps([*map(_options, steps)], default=str))
-    if (renamed := str(header.get("condition", "baseline"))) not in (
-        sample["task_condition"],
-        *OUR_NAMES,
-    ):
+        solver_options = [_options(step) for step in steps]
+        definition["solver_options"] = digest_text(json.dumps(solver_options, default=str))
+    renamed = str(header.get("condition", "baseline"))
+    if renamed not in (sample["task_condition"], *OUR_NAMES):
         # A template that the solver brought is part of this condition, which pairs with the task's.
         definition |= {"from": name, "template_hash": template}
         name, template = renamed, sample["task_template_hash"]
     elif "solvers" in definition:
         name += CHANGED_SOLVER
-    is_tasks = template == sample["task_template_hash"]
-    options = [log.eval.task_args] * is_tasks + [step.params for step in steps if is_ours]
+    options = []  # The arguments that may name the template's file.
+    if template == sample["task_template_hash"]:
+        options.append(log.eval.task_args)
+    if is_ours:
+        options += [step.params for step in steps]
     file = next((str(given["template"]) for given in options if given.get("template")), "")
     return {
         "condition": name,
@@ -206,6 +229,9 @@ def _name_of(step: EvalPlanStep) -> str:
 
 
 def _options(step: EvalPlanStep) -> list[tuple[str, Any]]:
-    """Our solvers' template is known by its hash, wherever its file lies."""
+    """Returns a step's parameters, sorted by name.
+
+    Our solvers' `template` is left out, since its hash identifies it wherever its file lies.
+    """
     is_ours = step.solver.startswith("tom_cmv/")
     return sorted((k, v) for k, v in step.params.items() if not (is_ours and k == "template"))

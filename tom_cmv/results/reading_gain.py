@@ -28,35 +28,46 @@ class Arms(NamedTuple):
 
     @property
     def cells(self) -> list[Cell]:
+        """The two cells that are compared, baseline first."""
         return [self.baseline, self.control]
 
     @property
     def gains(self) -> Values:
+        """Each item's score with the post, minus its score without."""
         return self.with_post - self.without
 
 
 def arms_of(figures: Figures) -> list[Arms]:
+    """Pairs each control that withholds the post with its model's baseline, for each metric.
+
+    Only the task's reading metric is used, or its unweighted form where there are no weights.
+    """
     study = figures.study
     controls = [
         cell
         for cell, runs in study.cells.items()
         if cell.condition in WITHHOLDING and not runs[0].definition
     ]
-    answered = study.values(rows=study.table[~figures.is_declined(study.table)]) if controls else {}
+    if not controls:
+        return []
+    answered = study.values(rows=study.table[~figures.is_declined(study.table)])
     arms = []
     for control in controls:
-        if (baseline := Cell(control.model, BASELINE)) not in study.cells:
+        baseline = Cell(control.model, BASELINE)
+        if baseline not in study.cells:
             continue
-        with_post, without = (figures.by_metric(c, answered[c]) for c in (baseline, control))
+        with_post = figures.by_metric(baseline, answered[baseline])
+        without = figures.by_metric(control, answered[control])
         both = [m for m in with_post if figures.scored(baseline, m) and figures.scored(control, m)]
         metrics = [metric for metric in both if shows_reading(figures, metric)]
-        # Rows with no weights have only a plain gain, which is given and never claimed.
+        # Rows with no weights have only an unweighted gain, which is reported but never claimed.
         plain = [metric for metric in both if metric in figures.scoring.weighted.values()]
         arms += [Arms(baseline, control, m, with_post[m], without[m]) for m in metrics or plain]
     return arms
 
 
 def shows_reading(figures: Figures, metric: str) -> bool:
+    """Returns whether a gain on this metric is evidence that the model read the post."""
     return figures.name_of(metric) == figures.scoring.reading_metric
 
 
@@ -72,8 +83,7 @@ def reading_gains(figures: Figures, arms: Sequence[Arms]) -> list[Comparison]:
         gap = figures.difference(arm.metric, arm.with_post, arm.without, arm.cells)
         answered.append(Comparison(ANSWERED, *compared, gap))
     comparisons = []
-    tests = corrected_by_model(whole), corrected_by_model(answered)
-    for gain, kept in zip(*tests, strict=True):
+    for gain, kept in zip(corrected_by_model(whole), corrected_by_model(answered), strict=True):
         are_higher = gain.gap.direction == kept.gap.direction == 1
         details = {
             "no_answer": _share_declined(figures, gain.cell),

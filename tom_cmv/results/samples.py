@@ -28,6 +28,7 @@ Fields = dict[str, Any]
 
 
 def item_of(sample: EvalSample, kind: Kind) -> Fields:
+    """Returns the post or pair that a sample asked about, with its digests."""
     # A target is a post's references, or in the first logs of pairs the winner's id.
     target = "winner_id" if kind is CHANGED_VIEW else "references"
     item: Fields = {"post_id": str(sample.id), target: sample.target}
@@ -39,14 +40,17 @@ def facts_of(item: Item, kind: Kind) -> Fields:
     """Returns what a file of scores says of an item in place of its text."""
     replies = ("winner", "loser") if kind is CHANGED_VIEW else ("references",)
     states = [item.get(name) for name in STATES]
-    return {
-        **({"longer_won": longer_won(item)} if kind is CHANGED_VIEW else {}),
-        "content_digest": shared_digest([item.get(name) for name in ("title", "body", *replies)]),
-        "states_digest": shared_digest(states) if item.get("sentiment") else None,
-    }
+    facts: Fields = {}
+    if kind is CHANGED_VIEW:
+        facts["longer_won"] = longer_won(item)
+    texts = [item.get(name) for name in ("title", "body", *replies)]
+    facts["content_digest"] = shared_digest(texts)
+    facts["states_digest"] = shared_digest(states) if item.get("sentiment") else None
+    return facts
 
 
 def answer_of(sample: EvalSample, kind: Kind) -> Fields:
+    """Returns the columns that describe a sample's answer: its replies, or a pair's letters."""
     return _letters(sample) if kind is CHANGED_VIEW else _replies(sample)
 
 
@@ -65,14 +69,20 @@ def _replies(sample: EvalSample) -> Fields:
 
 
 def _letters(sample: EvalSample) -> Fields:
-    """The letters are those that were scored, which an earlier version may have read otherwise."""
-    answers, score = answers_of(sample, sample.events), (sample.scores or {}).get("winner")
+    """Returns the columns that describe the answers to a pair.
+
+    The letters are those that were scored, since an earlier version may have parsed the completions
+    differently.
+    """
+    answers = answers_of(sample, sample.events)
+    score = (sample.scores or {}).get("winner")
     if score and score.answer:
-        letters, no_answer = score.answer.replace("none", "").split(", "), None
+        letters = score.answer.replace("none", "").split(", ")
+        no_answer = None
     else:
         letters = [answer.letter or "" for answer in answers]
-        no_answer = ((score and score.metadata) or {}).get(NO_ANSWER)
-        no_answer = no_answer or why_unanswered(answers, sample.events)
+        details = score.metadata if score and score.metadata else {}
+        no_answer = details.get(NO_ANSWER) or why_unanswered(answers, sample.events)
     columns = token_columns(answer.tokens for answer in answers)
     if not no_answer and (odds := [answer.odds for answer in answers if answer.odds]):
         columns["probability"] = probability_of(log_odds_of_winner(sample.metadata, odds))

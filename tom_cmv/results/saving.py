@@ -16,6 +16,8 @@ from tom_cmv.support.whole_files import locked, remove_leftovers, staged
 
 
 class UnsavedLogError(TomCmvError):
+    """A log could not be written, or another program changed it meanwhile."""
+
     pass
 
 
@@ -28,7 +30,10 @@ class OpenLog:
         self.log, self.kind = read_log(path)
 
     def check_writable(self) -> None:
-        """Shows a read-only folder or a full disk before any work is paid for."""
+        """Writes a trial file beside the log, and raises UnsavedLogError if that fails.
+
+        This reveals a read-only folder or a full disk before any work is paid for.
+        """
         with _naming_failure(self.path):
             if isinstance(self.path, Path):
                 remove_leftovers(self.path.resolve())
@@ -40,12 +45,17 @@ class OpenLog:
                 trial.unlink()
 
     def save(self) -> None:
+        """Replaces the file with the changed log, unless another program has changed it."""
         write_whole(self.log, self.path, self._stamp)
 
 
 @contextmanager
 def opened(path: LogPath, reporter: Reporter) -> Iterator[OpenLog]:
-    """Waits for this user's other commands. Any other writer is noticed when the log is saved."""
+    """Locks a log and reads it, so that it can be changed.
+
+    The lock makes this user's other commands wait. Any other writer is noticed when the log is
+    saved.
+    """
     name = hashlib.sha256(str(path.resolve()).encode(errors="replace")).hexdigest()[:24]
     with ExitStack() as stack:
         with suppress(OSError):
@@ -56,14 +66,19 @@ def opened(path: LogPath, reporter: Reporter) -> Iterator[OpenLog]:
 
 
 def write_whole(log: EvalLog, path: LogPath, stamp: object = None) -> None:
-    """`stamp` is that of the file as it was read, or None for a new file."""
+    """Writes a log atomically, unless the file has changed since it was read.
+
+    `stamp` is the file's inode, size and modification time when it was read, or None for a new
+    file.
+    """
     with _naming_failure(path):
         if not isinstance(path, Path):  # A bucket replaces an object in one step by itself.
             write_eval_log(log, str(path), log_format(path), if_match_etag=log.etag)
             return
-        # Inspect would leave half a log under the name that it is given, so it writes elsewhere.
+        # If interrupted, Inspect would leave half a log, so it writes to a temporary folder.
         with tempfile.TemporaryDirectory() as folder:
-            write_eval_log(log, str(written := Path(folder, f"log.{log_format(path)}")))
+            written = Path(folder, f"log.{log_format(path)}")
+            write_eval_log(log, str(written))
             content = written.read_bytes()
         with staged(path.resolve(), content) as partial:
             if _stamp_of(path) != stamp:

@@ -40,11 +40,22 @@ LATEST_TIME = 10**11
 _NAMES = ("id", "post_id", "model", "condition", "corpus")  # Anywhere else, NA is R's empty cell.
 _NEEDED = ("kind", "model", "condition", "id", "post_id", "content_digest", "epoch")
 _ROUNDING = 0.006  # A spreadsheet may keep only two decimals of a score.
+# What other programs add to a cell, such as the apostrophe in "'=x" or the ".0" in "2.0".
+_ADDED_TO_CELL = re.compile(
+    r"""
+    \A (?:
+        '(?=[=+@-])    # an apostrophe that keeps a spreadsheet from reading a formula
+        | (\d+)\.0\Z   # a whole number written as a float
+    )
+    """,
+    re.X,
+)
 
 Record = Mapping[str, str]
 
 
 def is_score_file(path: Path) -> bool:
+    """Returns whether a file looks like scores: a CSV by its header, any other by its name."""
     if path.name.startswith(".") or not path.is_file():
         return False
     if path.suffix.lower() != ".csv":
@@ -55,7 +66,10 @@ def is_score_file(path: Path) -> bool:
 
 
 def read_score_file(path: Path) -> list[Run]:
-    """Several files may have been joined in it."""
+    """Reads a file of scores as runs, and refuses rows that contradict each other.
+
+    Several files may have been joined in it.
+    """
     with refusing_broken(str(path)), path.open("rb") as file:
         counts = (n for stream in streams_in(str(path), file) for n in _row_counts(stream))
         if any(rows > MAX_ROWS + 1 for rows in accumulate(counts)):
@@ -70,7 +84,10 @@ def read_score_file(path: Path) -> list[Run]:
 
 
 def check_items_agree(runs: Sequence[Run]) -> None:
-    """In one corpus, an item has one id and an id has one item. Logs are taken at their word."""
+    """Raises TomCmvError unless, within each corpus, items and ids match one to one.
+
+    Only rows from files of scores are refused. Logs are trusted.
+    """
     ids: dict[tuple[Any, ...], set[str]] = {}
     first_facts: dict[tuple[str, str], list[Any]] = {}
     for run in sorted(runs, key=lambda run: not run.has_text):
@@ -89,7 +106,10 @@ def check_items_agree(runs: Sequence[Run]) -> None:
 
 
 def _row_counts(stream: Stream) -> Iterator[int]:
-    """Counting takes a small part of the time that reading does. A workbook has its own limit."""
+    """Yields counts of rows, whose sum estimates the stream's size.
+
+    Counting is much quicker than reading. A workbook is not counted, since it has its own limit.
+    """
     if stream.kind == "parquet":
         import pyarrow.parquet as pq
 
@@ -129,9 +149,9 @@ def _record(cells: Record, place: str) -> Record:
 
 
 def _text(value: object) -> str:
-    """A spreadsheet may keep the apostrophe before a formula, and pandas writes 2 as 2.0."""
+    """Returns a cell as text, without what a spreadsheet or pandas may have added to it."""
     text = "" if value is None else str(value).strip()
-    return re.sub(r"\A(?:'(?=[=+@-])|(\d+)\.0\Z)", r"\1", text)
+    return _ADDED_TO_CELL.sub(r"\1", text)
 
 
 def _number(text: str, kind: Callable[[float], Any]) -> Any:
@@ -147,11 +167,14 @@ def _number(text: str, kind: Callable[[float], Any]) -> Any:
 def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
     items: dict[str, Any] = {}
     rows: dict[tuple[str, int, str], dict[str, Any]] = {}
-    said: dict[tuple[object, ...], object] = {}
+    first_claims: dict[tuple[object, ...], object] = {}
     for record in records:
         with _naming_row(record["place"]):
-            key, item, answer = record["id"], _item(record, kind), _answer(record)
-            signature, value = Signature.parse(record["signature"]), _number(record["value"], float)
+            key = record["id"]
+            item = _item(record, kind)
+            answer = _answer(record)
+            signature = Signature.parse(record["signature"])
+            value = _number(record["value"], float)
             _check_cells(record, signature, item, answer, kind)
             _check_value(value, signature, answer, kind)
             claims: dict[tuple[object, ...], object] = {
@@ -159,15 +182,17 @@ def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
                 (key, answer["epoch"]): answer,
                 (key, answer["epoch"], signature.column): (signature, value),
             }
-            if any(said.setdefault(subject, claim) != claim for subject, claim in claims.items()):
-                raise ValueError(f"an earlier row of this run says otherwise of {key}")
+            for subject, claim in claims.items():
+                if first_claims.setdefault(subject, claim) != claim:
+                    raise ValueError(f"an earlier row of this run says otherwise of {key}")
         items.setdefault(key, item | {"place": record["place"]})
         score = {"metric": signature.column, "signature": str(signature), "value": value}
         row = answer if answer["no_answer"] else answer | score
         rows[key, row["epoch"], row.get("metric", "")] = row
     about = records[0]
     with _naming_row(about["place"]):
-        settings, definition = (dict(json.loads(about[n])) for n in ("settings", "definition"))
+        settings = dict(json.loads(about["settings"]))
+        definition = dict(json.loads(about["definition"]))
         check_nesting([settings, definition], MAX_NESTING)
         if not all(isinstance(name, str) for name in definition.get("states_written_by", [])):
             raise ValueError("its states were written by no model")
@@ -177,8 +202,9 @@ def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
     corpus: dict[str, Any] = dict.fromkeys(("source", "window", "rules", "classifiers"))
     corpus |= {name: about[name] for name in ("text_hash", "states_hash")}
     if kind is CHANGED_VIEW:
-        for item in (item for item in items.values() if item["weight"] == 0):
-            item["weight"] = _ROUNDING / 2  # A spreadsheet has rounded it down.
+        for item in items.values():
+            if item["weight"] == 0:
+                item["weight"] = _ROUNDING / 2  # A spreadsheet has rounded it down.
         add_missing_weights(items, about["text_hash"])
     return Run(
         path=str(path),
@@ -202,9 +228,14 @@ def _run(path: Path, records: Sequence[Record], kind: Kind) -> Run:
 
 
 def _item(record: Record, kind: Kind) -> dict[str, Any]:
-    types: dict[str, type] = dict.fromkeys(("post_id", "content_digest", "states_digest"), str)
-    types |= {"created_utc": int, **(OF_PAIR if kind is CHANGED_VIEW else {})}
-    return {n: record[n] or None if t is str else _number(record[n], t) for n, t in types.items()}
+    item: dict[str, Any] = {
+        name: record[name] or None for name in ("post_id", "content_digest", "states_digest")
+    }
+    item["created_utc"] = _number(record["created_utc"], int)
+    if kind is CHANGED_VIEW:
+        for name, value_type in OF_PAIR.items():
+            item[name] = _number(record[name], value_type)
+    return item
 
 
 def _answer(record: Record) -> dict[str, Any]:
@@ -223,12 +254,13 @@ def _answer(record: Record) -> dict[str, Any]:
 def _check_cells(
     record: Record, signature: Signature, item: Item, answer: Item, kind: Kind
 ) -> None:
+    task_fits = _pair_fits if kind is CHANGED_VIEW else _post_fits
     fits = {
         "metric": record["metric"] == signature.metric,
         "epoch": 0 < answer["epoch"] <= MAX_ROWS,
         "created_utc": 0 <= (item["created_utc"] or 0) < LATEST_TIME,
         **{name: 0 <= (answer[name] or 0) <= 1 for name in OF_LOGPROBS},
-        **(_pair_fits if kind is CHANGED_VIEW else _post_fits)(item, answer),
+        **task_fits(item, answer),
     }
     if wrong := [name for name, is_right in fits.items() if not is_right]:
         raise ValueError(f"its {wrong[0]}, {record[wrong[0]][:40]!r}, does not fit its other cells")

@@ -29,9 +29,12 @@ COLUMNS = (
 
 
 def score_file(runs: Iterable[Run]) -> bytes:
-    """It is encoded a run at a time, since a second copy of a large one takes 0.1 GB."""
+    """Returns the content of scores.csv for these runs, as UTF-8.
+
+    It is encoded a run at a time, since a second copy of a large file takes 0.1 GB.
+    """
     parts = (well_formed("".join(_lines(run))).encode() for run in runs)
-    # People join many studies, so their lines may come more than once.
+    # A run of people's answers can belong to several studies, so repeats are dropped.
     return b"".join([csv_text([COLUMNS]).encode(), *dict.fromkeys(parts)])
 
 

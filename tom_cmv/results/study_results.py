@@ -16,21 +16,32 @@ Record = dict[str, Any]
 
 
 class StudyResults:
+    """The means, checks and paired tests of one study, each computed on first use.
+
+    If `against` names a model, the others are tested against that one alone.
+    """
+
     def __init__(self, figures: Figures, against: str | None = None) -> None:
-        """If `against` names a model, the others are tested against that one alone."""
-        self.figures, self.study, self._against = figures, figures.study, against
+        self.figures = figures
+        self.study = figures.study
+        self._against = against
 
     @property
     def stands_beside_paper(self) -> bool:
-        """Invented threads never do, since their scores mean nothing."""
+        """Whether the scores may be shown beside the paper's.
+
+        Those of invented threads never are, since they mean nothing.
+        """
         return self.study.kind is FIVE_REPLIES and not self.study.corpus["model_written"]
 
     @cached_property
     def arms(self) -> list[reading_gain.Arms]:
+        """The scores with the post and without, from which the reading gains are computed."""
         return reading_gain.arms_of(self.figures)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
+        """Every paired test of the study, corrected within its family."""
         return [
             *reading_gain.reading_gains(self.figures, self.arms),
             *reading_gain.gains_between_models(self.figures, self.arms, self._against),
@@ -40,14 +51,17 @@ class StudyResults:
         ]
 
     def of_kind(self, kind: str) -> list[Comparison]:
+        """Returns the comparisons of one kind, such as "models" or "chance"."""
         return [comparison for comparison in self.comparisons if comparison.kind == kind]
 
     @cached_property
     def checks(self) -> dict[Cell, Checks]:
+        """Each cell's counts of completions and tokens, and its shares of faulty answers."""
         return checks_of(self.figures)
 
     @cached_property
     def rules(self) -> Grid:
+        """The scores of the rules that only count words. Only changed_view has any."""
         return {} if self.study.kind is FIVE_REPLIES else rule_means(self.figures)
 
     @cached_property
@@ -65,6 +79,7 @@ class StudyResults:
 
     @cached_property
     def score_records(self) -> list[Record]:
+        """A record for each model, condition and metric, with its mean and rank."""
         records = self.figures.records(self.figures.means)
         for record in records:
             ranks = self.figures.ranks(record["condition"], record["metric"])
@@ -72,6 +87,7 @@ class StudyResults:
         return records
 
     def comparison_record(self, test: Comparison) -> Record:
+        """Returns a test as a record: what was compared, and the result."""
         return {
             "kind": test.kind,
             **test.cell._asdict(),
@@ -84,17 +100,20 @@ class StudyResults:
 
     def mean_rows(self) -> Iterator[Record]:
         """Yields the rows of results.csv."""
-        study, views = self.study, ("one_to_one", "answered_only")
+        study = self.study
         for record in (*self.score_records, *self.figures.records(self.rules)):
-            cell, metric = Cell(record["model"], record["condition"]), record["metric"]
-            in_views = {view: getattr(self, view).get(cell, {}).get(metric) for view in views}
+            cell = Cell(record["model"], record["condition"])
+            metric = record["metric"]
+            one_to_one = self.one_to_one.get(cell, {}).get(metric)
+            answered_only = self.answered_only.get(cell, {}).get(metric)
             run = study.cells[cell][0] if cell in study.cells else None
             corpus = run.corpus if run else study.corpus
             yield study.with_full_names(
                 {
                     **record,
                     "rank": record.get("rank"),
-                    **{view: mean and mean.mean for view, mean in in_views.items()},
+                    "one_to_one": one_to_one.mean if one_to_one else None,
+                    "answered_only": answered_only.mean if answered_only else None,
                     **self.checks.get(cell, {}),
                     "corpus": corpus["name"],
                     **{key: corpus[key] for key in ("model_written", "text_hash", "states_hash")},

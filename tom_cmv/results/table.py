@@ -49,7 +49,9 @@ Values = NDArray[np.float64]  # There is one for each of a study's items, and Na
 
 
 def table_of(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    rows, columns = list(rows), {}
+    """Builds a table of scores from rows, with the defaults of COLUMNS for what they lack."""
+    rows = list(rows)
+    columns = {}
     for name in dict.fromkeys(chain(COLUMNS, *rows)):
         default = COLUMNS.get(name, np.nan)
         cells = [row.get(name, default) for row in rows]
@@ -58,7 +60,7 @@ def table_of(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
 
 
 def details_of(row: Any) -> dict[str, Any]:
-    """The score's `matrix`, `verdicts` and `reasons`, if it has them."""
+    """Unpacks the `matrix`, `verdicts` and `reasons` of a row's score, where it has them."""
     return dict(marshal.loads(row.details)) if row.details else {}
 
 
@@ -73,7 +75,7 @@ class Run:
     settings: dict[str, Any]
     condition: str
     definition: dict[str, Any]  # It tells apart two conditions that a user gave one name.
-    template_hash: str  # People have neither this nor a task version, and so go with any.
+    template_hash: str  # It is empty for people's runs, as is task_version, so they match any.
     task_version: str
     corpus: dict[str, Any]
     created: float
@@ -90,19 +92,23 @@ class Run:
 
     @property
     def corpus_key(self) -> tuple[str, str]:
+        """The hashes of the corpus's text and states, which together identify it."""
         return self.corpus["text_hash"], self.corpus["states_hash"]
 
     @property
     def corpus_name(self) -> str:
+        """The corpus's name, followed by the start of each of its two hashes."""
         return f"{self.corpus['name']} {'/'.join(str(digest)[:6] for digest in self.corpus_key)}"
 
     @cached_property
     def signatures(self) -> dict[str, Signature]:
+        """The signature of each metric in the run's table, by the metric's column name."""
         columns = dict(zip(self.table.metric.tolist(), self.table.signature.tolist(), strict=True))
         return {column: Signature.parse(text) for column, text in columns.items() if column}
 
     @cached_property
     def answered_items(self) -> int:
+        """The number of items that have an answer in at least one epoch."""
         return int(self.table.item[self.table.no_answer == ""].nunique())
 
 
@@ -113,6 +119,8 @@ def _weighted_size(run: Run) -> tuple[int, bool, str]:
 
 
 class Cell(NamedTuple):
+    """One model under one condition, which is a row of the report's tables."""
+
     model: str  # It includes the settings that tell it from other rows of the same model.
     condition: str
 
@@ -129,28 +137,34 @@ class Study:
 
     @cached_property
     def runs(self) -> list[Run]:
-        """People's come last, so that the first has the study's task version."""
+        """Every cell's runs. People's come last, so that the first has the task version."""
         runs = (run for runs in self.cells.values() for run in runs)
         return sorted(runs, key=lambda run: not run.template_hash)
 
     @cached_property
     def models(self) -> list[str]:
+        """The models' names as the report shows them, in the order of its rows."""
         return list(dict.fromkeys(cell.model for cell in self.cells))
 
     @cached_property
     def items(self) -> dict[str, Item]:
-        """Each has all that any run knows of it, and the run that knows most has the last word."""
+        """Every run's items by key, merged so that each has all that any run knows of it.
+
+        Where runs disagree, logs win over files of scores, and then a corpus that names its
+        classifiers wins.
+        """
         runs = sorted(self.runs, key=lambda run: (run.has_text, bool(run.corpus["classifiers"])))
         merged: dict[str, Item] = {}
         for items in {id(run.items): run.items for run in runs}.values():
             for key, item in items.items():
                 earlier = merged.get(key, {})
-                merged[key] = {**item, **{k: v for k, v in earlier.items() if item.get(k) is None}}
+                missing = {name: v for name, v in earlier.items() if item.get(name) is None}
+                merged[key] = {**item, **missing}
         return merged
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Its `cell` and `place` number a row's cell and item."""
+        """All the runs' tables, joined. Its `cell` and `place` number a row's cell and item."""
         places = {key: place for place, key in enumerate(self.items)}
         parts = [
             run.table.assign(cell=number, has_text=run.has_text, **cell._asdict())
@@ -162,29 +176,40 @@ class Study:
 
     @cached_property
     def answers(self) -> dict[Cell, pd.DataFrame]:
-        """A row for each item and epoch."""
+        """Each cell's part of the table, with one row for each item and epoch."""
         return self.by_cell(self.table.drop_duplicates(["cell", "place", "epoch"]))
 
     def answered_by(self, model: str) -> pd.DataFrame:
+        """Returns a row for each item and epoch that the model answered, under any condition."""
         answers = pd.concat(self.answers[cell] for cell in self.cells_of(model).values())
         return answers[answers.no_answer == ""]
 
     def by_cell(self, rows: pd.DataFrame) -> dict[Cell, pd.DataFrame]:
+        """Splits rows of the study's table by their cell."""
         cells = list(self.cells)
         return {cells[number]: group for number, group in rows.groupby("cell")}
 
-    def values(self, column: str = "value", rows: Any = None) -> dict[Cell, dict[str, Values]]:
-        """For each metric that a cell has, the means over epochs of these rows, or of all."""
+    def values(
+        self, column: str = "value", rows: pd.DataFrame | None = None
+    ) -> dict[Cell, dict[str, Values]]:
+        """Returns each item's mean of `column` over epochs, for each cell and metric.
+
+        It uses only `rows` if they are given, and otherwise the whole table.
+        """
         values = {
             cell: {m: np.full(len(self.items), np.nan) for run in runs for m in run.signatures}
             for cell, runs in self.cells.items()
         }
-        rows, cells = self.table if rows is None else rows, list(self.cells)
+        if rows is None:
+            rows = self.table
+        cells = list(self.cells)
         numbers = rows.reindex(columns=[column])[column].astype(float)
         means = numbers.groupby([rows.cell, rows.metric, rows.place]).mean()
         for (number, metric), group in means.groupby(level=[0, 1]):
-            if metric in values[cells[number]]:
-                values[cells[number]][metric][group.index.get_level_values(2)] = group
+            of_cell = values[cells[number]]
+            if metric in of_cell:
+                places = group.index.get_level_values(2)
+                of_cell[metric][places] = group
         return values
 
     @cached_property
@@ -198,17 +223,23 @@ class Study:
         }
 
     def shared_weights(self, cells: Iterable[Cell]) -> Values:
-        """Returns the one set of weights under which these cells are compared: the weights of the
-        cell with the largest corpus."""
-        return self.weights[max(cells, key=lambda cell: max(map(_weighted_size, self.cells[cell])))]
+        """Returns the one set of weights under which these cells are compared.
+
+        They are the weights of the cell with the largest corpus.
+        """
+        largest = max(cells, key=lambda cell: max(map(_weighted_size, self.cells[cell])))
+        return self.weights[largest]
 
     def aligned(self, by_item: Mapping[str, float | None]) -> Values:
+        """Returns the values as an array in the order of `items`, with NaN for any missing."""
         return np.array([by_item.get(key, np.nan) for key in self.items], float)
 
     def metrics_of(self, cell: Cell) -> list[str]:
+        """Returns the metrics of the main tables that any of the cell's runs has."""
         return [m for m in self.signatures if any(m in run.signatures for run in self.cells[cell])]
 
     def cells_of(self, model: str) -> dict[str, Cell]:
+        """Returns a model's cells by their condition."""
         return {cell.condition: cell for cell in self.cells if cell.model == model}
 
     @property
@@ -229,18 +260,21 @@ class Study:
 
     @property
     def corpus(self) -> dict[str, Any]:
-        """Part of a mixed log knows only the corpus's name and hashes."""
+        """The corpus's description, from a run that has it in full if there is one.
+
+        A run that was split from a mixed log knows only the corpus's name and hashes.
+        """
         return next((r.corpus for r in self.runs if r.corpus["rules"]), self.runs[0].corpus)
 
     @property
     def template_hash(self) -> str | None:
-        """It is None if the runs had several templates."""
+        """The hash of the runs' template, or None if they had several."""
         hashes = {run.template_hash for run in self.runs} - {""}
         return None if len(hashes) > 1 else self.runs[0].template_hash
 
     @cached_property
     def all_signatures(self) -> dict[str, Signature]:
-        """Those of the side metrics too."""
+        """The signature of every metric in any run, including the side metrics."""
         return {name: s for run in self.runs for name, s in run.signatures.items()}
 
     @cached_property
@@ -250,19 +284,23 @@ class Study:
         return [metric for metric in self.signatures if metric in have]
 
     def with_full_names(self, value: Any) -> Any:
-        """Gives the models in nested records their providers, so that a name in a file does not
-        depend on the other models in the report."""
+        """Returns a copy of nested records in which each model's name includes its provider.
+
+        A name in a file then does not depend on the other models in the report.
+        """
         if isinstance(value, list):
             return [self.with_full_names(entry) for entry in value]
         if not isinstance(value, dict):
             return value
-        return {
-            key: self.full_names.get(entry, entry)
-            if key in _OF_MODELS and isinstance(entry, str)
-            else self.with_full_names(entry)
-            for key, entry in value.items()
-        }
+        named = {}
+        for key, entry in value.items():
+            if key in _OF_MODELS and isinstance(entry, str):
+                named[key] = self.full_names.get(entry, entry)
+            else:
+                named[key] = self.with_full_names(entry)
+        return named
 
     @property
     def post_count(self) -> int:
+        """The number of distinct posts among the items. Several pairs may share one."""
         return len({item["post_id"] for item in self.items.values()})

@@ -68,15 +68,20 @@ class _Scoring(NamedTuple):
 def checked_request(
     typed: str | None, options: Mapping[str, Any], grader: str | None
 ) -> ScoreRequest:
+    """Builds a request from the command's options, and refuses those that do not fit together."""
     names = None if typed is None else chosen_metrics(typed)
     check_options(options, names or list(METRICS))
     if not grader and (graded := [name for name in names or () if name in GRADED]):
         raise TomCmvError(f"{graded[0]} needs a model to judge with. Add --grader PROVIDER/MODEL.")
-    return ScoreRequest(names, options, grader and str(load_model(grader)), grader)
+    grader_name = str(load_model(grader)) if grader else grader
+    return ScoreRequest(names, options, grader_name, grader)
 
 
 def steps(log: EvalLog, request: ScoreRequest) -> list[Step]:
-    """Loads every metric, so that a wrong option shows before anything changes."""
+    """Returns a step for each metric that still has work to do in this log.
+
+    It loads every metric first, so that a wrong option shows before anything is scored.
+    """
     scorings = [*_by_encoders(log, request), *_by_grader(log, request)]
     return [step for scoring in scorings if (step := _step(log, scoring))]
 
@@ -103,6 +108,7 @@ def _step(log: EvalLog, scoring: _Scoring) -> Step | None:
 
 
 def update_checks(log: EvalLog) -> None:
+    """Recomputes each sample's `replies` check, and chooses the log's headline metric again."""
     for sample in finished(log):
         set_score(sample, "replies", replies_score(AnsweredSample.in_log(sample)))
     list_scorer(log.eval, "replies", {}, figures=("tom_cmv/reply_checks",))
@@ -111,7 +117,7 @@ def update_checks(log: EvalLog) -> None:
 
 
 def _has(sample: EvalSample, key: str, signature: Signature | None = None) -> bool:
-    """Whether trying again could add nothing to this score."""
+    """Returns whether the sample has this score in full, so that trying again would add nothing."""
     score = (sample.scores or {}).get(key)
     if score is None or signature not in (None, signature_in(score)):
         return False
@@ -121,7 +127,11 @@ def _has(sample: EvalSample, key: str, signature: Signature | None = None) -> bo
 
 
 def _by_encoders(log: EvalLog, request: ScoreRequest) -> Iterator[_Scoring]:
-    """Unless some are named: those that the log lists, and the defaults if its run named none."""
+    """Yields the metrics to compute that need no grader.
+
+    Unless the request names metrics, these are the ones that the log lists, and also the defaults
+    if its run named none.
+    """
     listed = metric_options(log)
     names = [name for name in request.metrics or listed if name in METRICS]
     if request.metrics is None and log.eval.task_args.get("metrics") is None:
@@ -139,11 +149,11 @@ def _encoder_scoring(name: str, options: dict[str, Any]) -> _Scoring:
     metric = load_metric(name, **options)
 
     def score(samples: Sequence[AnsweredSample], reporter: Reporter, stage: str) -> list[Score]:
-        results = score_many(
-            metric, [sample.discussion.case for sample in samples], reporter, stage
-        )
+        cases = [sample.discussion.case for sample in samples]
+        results = score_many(metric, cases, reporter, stage)
         return [
-            as_score(s.discussion, r, s.metadata) for s, r in zip(samples, results, strict=True)
+            as_score(sample.discussion, result, sample.metadata)
+            for sample, result in zip(samples, results, strict=True)
         ]
 
     return _Scoring(metric.signature, options, score)
@@ -151,9 +161,10 @@ def _encoder_scoring(name: str, options: dict[str, Any]) -> _Scoring:
 
 def _by_grader(log: EvalLog, request: ScoreRequest) -> Iterator[_Scoring]:
     if request.typed_grader is None:
-        for name in GRADED if request.metrics is None else ():
-            if listed_scorer(log.eval, name) and not all(_has(s, name) for s in finished(log)):
-                notify_once(f"Scoring without {name}. Add --grader PROVIDER/MODEL.")
+        if request.metrics is None:
+            for name in GRADED:
+                if listed_scorer(log.eval, name) and not all(_has(s, name) for s in finished(log)):
+                    notify_once(f"Scoring without {name}. Add --grader PROVIDER/MODEL.")
         return
     if request.grader == log.eval.model:
         notify_once(f"{request.grader} judges its own replies, and may favour them.")
@@ -182,12 +193,17 @@ def _grader_scoring(log: EvalLog, name: str, model: str) -> _Scoring:
 
     grader = Grader(load_model(model), GRADED[name])
     as_asked, as_sent = str(grader.as_asked), str(grader.signature)
-    if grader.sends_temperature is None:  # It was never called from here, but the log may know.
+    if grader.sends_temperature is None:
+        # This grader has not been called here yet, but the log may record what it is sent.
         as_sent = signatures_as_sent(finished(log)).get(as_asked, as_sent)
     signature = Signature.parse(as_sent)
-    return _Scoring(signature, {}, score, sign_as_sent(log.samples or [], {as_asked: as_sent}))
+    has_changed_log = sign_as_sent(log.samples or [], {as_asked: as_sent})
+    return _Scoring(signature, {}, score, has_changed_log)
 
 
 def _is_verdict(score: Score) -> bool:
-    """A completion with no replies scores 0 without a call to the grader."""
+    """Returns whether the grader was called for this score, and gave a number.
+
+    A completion with no replies scores 0 without a call to the grader.
+    """
     return number_in(score) is not None and bool(score.answer)

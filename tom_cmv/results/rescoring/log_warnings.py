@@ -13,8 +13,10 @@ from tom_cmv.results.kinds import CHECKS
 
 
 def log_warnings(log: EvalLog) -> Iterator[str]:
+    """Yields a message for each problem that may distort the log's means."""
     scores = log.results.scores if log.results else []
-    figures = {name: m.value for s in scores if s.name in CHECKS for name, m in s.metrics.items()}
+    checks = [score for score in scores if score.name in CHECKS]
+    figures = {name: metric.value for check in checks for name, metric in check.metrics.items()}
     if errors := sum(bool(sample.error) for sample in log.samples or []):
         yield f"Samples with an error: {errors:,}. `inspect eval-retry` asks for them again."
     if figures.get("five_replies", 1) < FIVE_REPLIES_AT_LEAST:

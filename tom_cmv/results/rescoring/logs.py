@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from inspect_ai.log import EvalLog, recompute_metrics
+from inspect_ai.scorer import Score
 
 from tom_cmv.calls.checks import signature_in
 from tom_cmv.five_replies.catalogue import EVERY_METRIC, RETIRED_METRICS
@@ -26,17 +27,21 @@ def score_log(path: LogPath, request: ScoreRequest, reporter: Reporter, label: s
     A log that needs nothing is not written to. Any other is replaced in one step.
     """
     with opened(path, reporter) as file:
-        log, is_of_pairs = file.log, file.kind is CHANGED_VIEW
-        changes = (
-            _score_pairs(file) if is_of_pairs else _score_replies(file, request, reporter, label)
-        )
+        log = file.log
+        if file.kind is CHANGED_VIEW:
+            changes = _score_pairs(file)
+        else:
+            changes = _score_replies(file, request, reporter, label)
     reporter.notice(f"{path}: {'; '.join(changes) or 'up to date'}.")
     if reasons := " ".join(log_warnings(log)):
         reporter.notice(f"Doubtful scores for {log.eval.task} on {log.eval.model}: {reasons}")
 
 
 def _score_pairs(file: OpenLog) -> Sequence[str]:
-    """There is one score, so it is filled in whichever metrics were named for other logs."""
+    """Scores a changed_view log, saves it if that changed anything, and returns the changes.
+
+    The task has only one score, so it is filled in whichever metrics were named for other logs.
+    """
     if not (change := score_pairs(file.log)):
         return []
     _summarise(file)
@@ -47,12 +52,14 @@ def _score_pairs(file: OpenLog) -> Sequence[str]:
 def _score_replies(
     file: OpenLog, request: ScoreRequest, reporter: Reporter, label: str
 ) -> Sequence[str]:
-    reading, scored = read_replies_again(file.log, request), list[str]()
-    if not (due := steps(file.log, request)) and not reading:
+    reading = read_replies_again(file.log, request)
+    due = steps(file.log, request)
+    if not due and not reading:
         return []
     # Whatever would keep the log from being saved shows before a grader is paid.
     file.check_writable()
     _summarise(file)
+    scored: list[str] = []
     try:
         for step in due:
             step.run(reporter, f"{label} {step.metric}")
@@ -62,13 +69,19 @@ def _score_replies(
             update_checks(file.log)
             _summarise(file)
             file.save()
-    return [*filter(None, [reading, f"scored {', '.join(scored)}" if scored else ""])]
+    changes = [reading] if reading else []
+    if scored:
+        changes.append(f"scored {', '.join(scored)}")
+    return changes
 
 
 def _summarise(file: OpenLog) -> None:
-    """Computes the figures of our scorers again. Those of a user's scorers stay as they are, since
-    their metrics may be unknown here."""
-    log, ours = file.log, _with_only_our_scores(file.log)
+    """Recomputes the log's summary figures for our scorers.
+
+    Those of a user's scorers stay as they are, since their metrics may be unknown here.
+    """
+    log = file.log
+    ours = _with_only_our_scores(log)
     try:
         recompute_metrics(ours)
     except LookupError as error:
@@ -76,8 +89,8 @@ def _summarise(file: OpenLog) -> None:
         raise UnusableLogError(file.path, f"{reason} Use `inspect score`.") from error
     assert ours.results
     computed = {score.scorer for score in ours.results.scores}
-    kept = [s for s in (log.results.scores if log.results else []) if s.scorer not in computed]
-    ours.results.scores += kept
+    earlier = log.results.scores if log.results else []
+    ours.results.scores += [score for score in earlier if score.scorer not in computed]
     log.results = ours.results
     others = [reduction for reduction in log.reductions or [] if reduction.scorer not in computed]
     log.reductions = [*(ours.reductions or []), *others]
@@ -87,12 +100,14 @@ def _with_only_our_scores(log: EvalLog) -> EvalLog:
     listed = [s for s in log.eval.scorers or [] if s.name.rpartition("/")[2] in _OUR_SCORERS]
     samples = []
     for sample in log.samples or []:
-        scores = {
-            key: score
-            for key, score in (sample.scores or {}).items()
-            if key.rstrip("0123456789") in _OUR_SCORERS
-            or ((signature := signature_in(score)) and signature.metric in _OUR_SCORERS)
-        }
+        scores = {key: s for key, s in (sample.scores or {}).items() if _is_ours(key, s)}
         samples.append(sample.model_copy(update={"scores": scores}))
     spec = log.eval.model_copy(update={"scorers": listed})
     return log.model_copy(update={"eval": spec, "samples": samples})
+
+
+def _is_ours(key: str, score: Score) -> bool:
+    if key.rstrip("0123456789") in _OUR_SCORERS:
+        return True
+    signature = signature_in(score)
+    return signature is not None and signature.metric in _OUR_SCORERS

@@ -19,8 +19,9 @@ from tom_cmv.support.progress import notify_once
 def read_replies_again(log: EvalLog, request: ScoreRequest) -> str:
     """Parses an older log's completions again, and drops the scores of replies that changed.
 
-    A scored log keeps its replies when metrics are named, so that all its scores agree. It also
-    does if a grader's verdicts would be lost and that grader is not there to replace them.
+    Returns what to tell the user, or "" if the log stays as it is. A scored log keeps its replies
+    when metrics are named, so that all its scores agree. It also does if a grader's verdicts would
+    be lost and that grader is not there to replace them.
     """
     samples = finished(log)
     versions = {log.eval.task_version, *(s.metadata["task_version"] for s in samples)}
@@ -55,13 +56,16 @@ def _graders(sample: EvalSample) -> set[str]:
 
 
 def _read_again(sample: EvalSample) -> bool:
-    """Drops the sample's scores if they were made from other replies."""
+    """Parses a sample's completion again, and drops its scores if they are outdated.
+
+    Returns True if its replies changed, or it has no answer.
+    """
     before = AnsweredSample.in_log(sample).replies
-    if not sample.output.choices and (
-        paid := paid_output(resolve_sample_attachments(sample).events)
-    ):
-        sample.output = paid
-        sample.messages.append(paid.message)
+    if not sample.output.choices:
+        paid = paid_output(resolve_sample_attachments(sample).events)
+        if paid:
+            sample.output = paid
+            sample.messages.append(paid.message)
     answered = AnsweredSample.in_log(sample)
     sample.metadata[PARSED_REPLIES] = answered.parse()
     if answered.replies == before and not answered.no_answer:
