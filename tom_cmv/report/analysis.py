@@ -30,11 +30,13 @@ TESTS = (
     "minimum detectable effect at 80% power."
 )
 
-GroupOf = Callable[[str, Item], str | None]  # It takes an item's id and the item.
+GroupOf = Callable[[str, Item], str | None]  # Gives an item's group, from its id and the item.
 
 
 @dataclass(frozen=True)
 class Options:
+    """The user's choices for a report, which follow the options of `tom-cmv report`."""
+
     full: bool = False
     ratings: Sequence[Ratings] = ()
     grader: str | None = None
@@ -52,12 +54,15 @@ class Options:
 
 
 class Analysis(Figures, ABC):
+    """A study's figures with the report's options. Each task's subclass supplies its sections."""
+
     title: ClassVar[str]
     terms: ClassVar[Mapping[str, str]] = {}  # Each is explained where it first appears.
 
     def __init__(self, study: Study, options: Options) -> None:
         super().__init__(study)
-        self.options, self.units = options, f"{self.kind.unit.capitalize()}s"
+        self.options = options
+        self.units = f"{self.kind.unit.capitalize()}s"
         self.margins = (
             f"Means over {self.kind.unit}s, ± half of the 95% confidence interval. Epochs are "
             f"averaged within a {self.kind.unit}."
@@ -65,6 +70,7 @@ class Analysis(Figures, ABC):
 
     @cached_property
     def results(self) -> StudyResults:
+        """The study's comparisons and checks, computed once for all sections."""
         return StudyResults(self, self.against)
 
     @property
@@ -89,11 +95,12 @@ class Analysis(Figures, ABC):
         return {}
 
     def shown_answer(self, item: Item, row: Any) -> list[str]:
+        """Returns the lines that the reader shows for the answer in a row of the study's table."""
         return list(row.outputs)
 
     @property
     def ratings(self) -> list[Ratings]:
-        """Those of --ratings that are of this study."""
+        """The collections in --ratings that have this study's corpus and template."""
         ours = {(run.corpus["text_hash"], run.template_hash) for run in self.study.runs}
         return [
             ratings
@@ -104,13 +111,15 @@ class Analysis(Figures, ABC):
     @cached_property
     def against(self) -> str | None:
         """The model that --against names: a whole label, or the name of a model with one row."""
-        typed, study = self.options.against, self.study
+        typed = self.options.against
+        study = self.study
         named = {model for model in study.models if typed in (model, study.full_names[model])}
         name = shown_model(typed or "")
         rows = named or {cell.model for cell, runs in study.cells.items() if runs[0].model == name}
         return rows.pop() if len(rows) == 1 else None
 
     def drawn(self, grid: Grid, metrics: Sequence[str] | None = None) -> Means:
+        """Wraps a grid of means so that it can be shown as a table or a plot."""
         return Means(grid, self.metrics if metrics is None else metrics, self.kind.unit)
 
     def comparison_table(
@@ -121,7 +130,10 @@ class Analysis(Figures, ABC):
         comparisons: Iterable[Comparison],
         with_percent: bool = False,
     ) -> Table:
-        """A row has its names, the number of items, and then a cell for each metric."""
+        """Returns a table of differences, with a row for each distinct result of `names_of`.
+
+        A row has its names, the number of items, and then a cell for each metric.
+        """
         gaps: defaultdict[tuple[str, ...], dict[str, Difference]] = defaultdict(dict)
         for comparison in comparisons:
             gaps[tuple(names_of(comparison))][comparison.metric] = comparison.gap

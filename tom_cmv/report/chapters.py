@@ -35,18 +35,23 @@ class Chapter(NamedTuple):
     title: str
     first_screen: FirstScreen
     cautions: list[Caution]
-    terms: Terms  # These are the first screen's.
+    terms: Terms  # The terms that the first screen uses.
     sections: list[Section]
     results: StudyResults
 
     @property
     def blocks(self) -> list[Block]:
+        """The first screen's table and plot, and then the blocks of every section."""
         in_sections = (block for section in self.sections for block in section.blocks)
         return [self.first_screen.table, self.first_screen.plot, *in_sections]
 
 
 def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> list[Analysis]:
-    """It checks that the options fit the logs, and the logs each other."""
+    """Returns an analysis of each study, after checking the options against the logs.
+
+    An option that fits no log raises an error or gives a notice. Logs that cannot be reported
+    together also give a notice.
+    """
     analyses = [_ANALYSES[study.kind](study, options) for study in studies]
     used = {ratings.plan.id for analysis in analyses for ratings in analysis.ratings}
     if any(ratings.plan.id not in used for ratings in options.ratings):
@@ -60,12 +65,14 @@ def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> 
             f"No log has same_point from {options.grader}, so --grader adds nothing. First run "
             f"`tom-cmv score LOGS --grader {options.grader}`."
         )
-    if len(studies) > (kinds := len({study.kind for study in studies})):
+    kinds = len({study.kind for study in studies})
+    if len(studies) > kinds:
         reporter.notice(
             f"The logs fall into {len(studies)} groups that differ in corpus, task version or "
             "metric signatures. Each is reported by itself."
         )
-    if len({(s.kind, s.runs[0].task_version) for s in studies if s.runs[0].task_version}) > kinds:
+    versions = {(s.kind, s.runs[0].task_version) for s in studies if s.runs[0].task_version}
+    if len(versions) > kinds:
         reporter.notice(
             "`tom-cmv score LOGS` brings older logs up to today's task version. A file of scores "
             "must then be written again from them."
@@ -76,7 +83,7 @@ def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> 
             f"No row is {options.against}. Give --against one of: {'; '.join(models)}."
         )
     for analysis in analyses:
-        groups_of(analysis)  # It refuses too many.
+        groups_of(analysis)  # This raises an error if --by makes too many groups.
         if options.against is not None and not analysis.against:
             reporter.notice(
                 f"{title_of(analysis, analyses)} has no row {options.against}, so there every two "
@@ -86,16 +93,21 @@ def analysed(studies: Sequence[Study], options: Options, reporter: Reporter) -> 
 
 
 def chapter_of(analysis: Analysis, analyses: Sequence[Analysis], reporter: Reporter) -> Chapter:
-    study, first, sections = analysis.study, analysis.first_screen, analysis.sections(reporter)
-    sections.insert(-1, _without_text(study))
+    """Builds a study's chapter, with each term explained where it first appears."""
+    study = analysis.study
+    first = analysis.first_screen
+    sections = analysis.sections(reporter)
+    sections.insert(-1, _without_text(study))  # The methods stay last.
     if analysis.options.quotes and study.with_text:
         sections.insert(0, reader(analysis, study.with_text, len(analyses)))
     unexplained = _meanings(analysis)
     terms = _new_terms([first.table], unexplained)
     for section in sections:
-        if (new := _new_terms(section.blocks, unexplained)).meanings:
-            section.blocks.insert(0, new)
-    title, warnings = title_of(analysis, analyses), list(cautions(analysis))
+        new_terms = _new_terms(section.blocks, unexplained)
+        if new_terms.meanings:
+            section.blocks.insert(0, new_terms)
+    title = title_of(analysis, analyses)
+    warnings = list(cautions(analysis))
     return Chapter(title, first, warnings, terms, sections, analysis.results)
 
 
@@ -109,6 +121,7 @@ def _without_text(study: Study) -> Section:
 
 
 def title_of(analysis: Analysis, analyses: Sequence[Analysis]) -> str:
+    """Returns a chapter's title: its task, corpus and size, and what sets it apart from others."""
     study = analysis.study
     others = [_identity(other.study) for other in analyses if other.kind is study.kind]
     apart = [
@@ -122,6 +135,7 @@ def title_of(analysis: Analysis, analyses: Sequence[Analysis]) -> str:
 
 
 def _identity(study: Study) -> dict[str, str]:
+    """Returns the values that can tell two studies of the same task apart."""
     return {
         "text": study.corpus["text_hash"][:HASH_SHOWN],
         "states": study.corpus["states_hash"][:HASH_SHOWN],
@@ -137,7 +151,7 @@ def _meanings(analysis: Analysis) -> dict[str, str]:
 
 
 def _new_terms(blocks: Sequence[Block], unexplained: dict[str, str]) -> Terms:
-    """Takes from `unexplained` the terms that these blocks use."""
+    """Removes from `unexplained` the terms that these blocks use, and returns them."""
     text = " ".join(_texts(blocks))
     used = [term for term in unexplained if re.search(rf"\b{re.escape(term)}\b", text)]
     return Terms({term: unexplained.pop(term) for term in used})

@@ -26,29 +26,36 @@ FORMAT_NAME = "tom-cmv results"
 FORMAT_VERSION = 2
 PAGE, RESULTS = "report.html", "results.json"
 _TABLES = ("results.csv", "comparisons.csv", FILE_NAME, "paper.csv", "tables.md", "tables.tex")
-_MANY = ("plot-*.svg", "plot-*.pdf", "table-*.tex")
+_FILE_PATTERNS = ("plot-*.svg", "plot-*.pdf", "table-*.tex")
 
 
 def prepare_folder(folder: Path) -> None:
-    """Before the work starts. An earlier report may be replaced, and nothing else."""
+    """Creates the output folder and checks that the report can be written there.
+
+    An earlier report may be replaced, but any other file with a report's file name is refused.
+    """
     make_folder(folder, "--out")
     taken = [
         *(folder / name for name in (PAGE, RESULTS, *_TABLES)),
-        *(path for pattern in _MANY for path in folder.glob(pattern)),
+        *(path for pattern in _FILE_PATTERNS for path in folder.glob(pattern)),
     ]
-    ours = {RESULTS, *earlier} if (earlier := _earlier_files(folder)) is not None else set()
+    earlier = _earlier_files(folder)
+    ours = set() if earlier is None else {RESULTS, *earlier}
     if foreign := next((path for path in taken if path.exists() and path.name not in ours), None):
         raise TomCmvError(
             f"{foreign} is not from a tom-cmv report. Name another folder with --out."
         )
+    # A trial write finds an unwritable folder before the slow work starts.
     with _writing_to(folder), staged(folder / RESULTS, b" "):
         pass
 
 
 def write_report(folder: Path, chapters: Sequence[Chapter], notices: Sequence[str]) -> None:
+    """Writes the page, tables, plots and results.json, and removes outdated report files."""
     studies = [_data(chapter) for chapter in chapters]
-    of_studies = [chapter.results for chapter in chapters]
-    tables, pictures = dict[str, str](), {}
+    study_results = [chapter.results for chapter in chapters]
+    tables: dict[str, str] = {}
+    pictures: dict[tuple[int, str], bytes] = {}
     names: Counter[str] = Counter()
     files: dict[str, str | bytes] = {}
     for number, (chapter, study) in enumerate(zip(chapters, studies, strict=True), 1):
@@ -58,13 +65,14 @@ def write_report(folder: Path, chapters: Sequence[Chapter], notices: Sequence[st
         tables |= latex(chapter, prefix)
         for plot in (block for block in chapter.blocks if isinstance(block, Plot)):
             svg, pdf = drawn(plot, "svg", "pdf")
-            pictures[number, plot.name] = files[f"plot-{plot.name}{_suffix(number)}.svg"] = svg
+            pictures[number, plot.name] = svg
+            files[f"plot-{plot.name}{_suffix(number)}.svg"] = svg
             files[f"plot-{prefix}-{plot.name}.pdf"] = pdf
     texts: tuple[str | bytes, ...] = (
-        as_csv(mean_rows(of_studies)),
-        as_csv(comparison_rows(of_studies)),
-        score_file(run for one in of_studies for run in one.study.runs),
-        as_csv(paper.records() if any(one.stands_beside_paper for one in of_studies) else []),
+        as_csv(mean_rows(study_results)),
+        as_csv(comparison_rows(study_results)),
+        score_file(run for one in study_results for run in one.study.runs),
+        as_csv(paper.records() if any(one.stands_beside_paper for one in study_results) else []),
         markdown(chapters),
         "\n".join([LATEX_NEEDS, *tables.values()]),
     )
@@ -101,6 +109,7 @@ def _writing_to(folder: Path) -> AbstractContextManager[None]:
 
 
 def _earlier_files(folder: Path) -> list[str] | None:
+    """Returns the file names that an earlier report in the folder lists, or None without one."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         results = json.loads((folder / RESULTS).read_bytes())
         if results["format"] == FORMAT_NAME:
@@ -109,8 +118,10 @@ def _earlier_files(folder: Path) -> list[str] | None:
 
 
 def _data(chapter: Chapter) -> dict[str, Any]:
+    """Returns a chapter's entry in results.json."""
     results = chapter.results
-    lead, scores = results.figures.lead, results.score_records
+    lead = results.figures.lead
+    scores = results.score_records
     ranked = [s for s in scores if s["rank"] and (s["condition"], s["metric"]) == (BASELINE, lead)]
     data: dict[str, Any] = {
         "title": chapter.title,

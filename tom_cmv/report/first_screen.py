@@ -27,27 +27,32 @@ AXIS = "With 95% confidence intervals. Gains are in points. A line marks chance,
 
 
 class Column(NamedTuple):
+    """A column of a first screen's table: its heading, and the function that gives a row's text."""
+
     heading: str
     text_of: Callable[[Cell], str]
     published: Mapping[str, str] = {}  # It has a text for each of the paper's models.
 
 
 class FirstScreen(NamedTuple):
+    """A task's summary, which opens its chapter and is printed in the terminal."""
+
     about: str  # This says what the task is.
     table: Table
     narrow_table: Table  # This one fits a terminal.
     plot: Plot
-    commands: list[str]  # These run what is missing.
+    commands: list[str]  # The commands that would run what is missing.
 
 
 class Rows:
     """The first screen's rows. Each is a model's condition, to be set against its baseline."""
 
     def __init__(self, results: StudyResults, against: str | None) -> None:
-        self.figures, self.study, self._checks = results.figures, results.study, results.checks
-        self.ranks = {
-            c.model: n for c, n in self.figures.ranks(BASELINE, self.figures.lead).items()
-        }
+        self.figures = results.figures
+        self.study = results.study
+        self._checks = results.checks
+        cell_ranks = self.figures.ranks(BASELINE, self.figures.lead)
+        self.ranks = {cell.model: rank for cell, rank in cell_ranks.items()}
         self.reference = against or next(iter(self.ranks), None)
         self.reference_name = against or "first"
         models = dict.fromkeys([*self.ranks, *self.study.models])
@@ -61,17 +66,22 @@ class Rows:
         if COMBINED in ran:
             return [COMBINED]
         others = [name for name in ran if name not in (BASELINE, *WITHHOLDING)]
-        return others or ([COMBINED] if BASELINE in ran else ran)
+        if others:
+            return others
+        return [COMBINED] if BASELINE in ran else ran
 
     def mean(self, cell: Cell, metric: str) -> Estimate | None:
+        """Returns a cell's mean on a metric, or None if it has none."""
         return self.figures.means.get(cell, {}).get(metric)
 
     def gap(self, kind: str, cell: Cell, against: Cell, metric: str) -> Difference | None:
+        """Returns `cell` minus `against`, whichever way round they were compared, or None."""
         if gap := self._gaps.get((kind, against, cell, metric)):
             return gap.reversed()
         return self._gaps.get((kind, cell, against, metric))
 
     def gain(self, cell: Cell, metric: str) -> Difference | None:
+        """Returns a cell's difference from the same model's baseline."""
         return self.gap(BASELINE, cell, baseline_of(cell), metric)
 
     def lead_gap(self, cell: Cell) -> Difference | None:
@@ -80,15 +90,21 @@ class Rows:
         return self.gap("models", baseline_of(cell), reference, self.figures.lead)
 
     def reading_gain(self, cell: Cell, control: str) -> Difference | None:
-        """Returns the gain on the items answered both times, which declining cannot earn."""
-        if not shows_reading(self.figures, lead := self.figures.lead):
+        """Returns baseline minus the control on the lead metric, if that metric can show reading.
+
+        It uses only the items answered both times, so declining to answer cannot earn a gain.
+        """
+        lead = self.figures.lead
+        if not shows_reading(self.figures, lead):
             return None
         return self.gap(ANSWERED, baseline_of(cell), Cell(cell.model, control), lead)
 
     def ran(self, *cells: Cell) -> bool:
+        """Returns whether the study has a run for every one of these cells."""
         return all(cell in self.study.cells for cell in cells)
 
     def gap_text(self, gap: Difference | None, *needed: Cell) -> str:
+        """Formats a difference and its verdict, or "not run" if a `needed` cell is missing."""
         if not self.ran(*needed):
             return NOT_RUN
         if gap is None or gap.points is None:
@@ -96,9 +112,11 @@ class Rows:
         return "\n".join([in_points(gap.points, gap.t_ci, "\n"), gap.verdict])
 
     def gain_text(self, cell: Cell, metric: str) -> str:
+        """Formats a cell's gain over baseline, with its verdict."""
         return self.gap_text(self.gain(cell, metric), cell, baseline_of(cell))
 
     def score_text(self, cell: Cell, metric: str) -> str:
+        """Formats a cell's mean with its interval, or says "not run"."""
         return with_margin(self.mean(cell, metric), "\n") if self.ran(cell) else NOT_RUN
 
     def lead_column(self) -> list[Column]:
@@ -113,11 +131,14 @@ class Rows:
         return [Column(heading, text_of)] if self._has_rivals else []
 
     def with_lead_verdict(self, column: Column) -> Column:
-        """Adds that column's verdicts to one of scores, which takes less room."""
+        """Adds the verdicts of `lead_column` to a column of scores, to save a column's width."""
 
         def text_of(cell: Cell) -> str:
             gap = self.lead_gap(cell)
-            return "\n".join([column.text_of(cell), *([gap.verdict] if gap and gap.items else [])])
+            lines = [column.text_of(cell)]
+            if gap and gap.items:
+                lines.append(gap.verdict)
+            return "\n".join(lines)
 
         heading = f"{column.heading},\nand vs. {self.reference_name}"
         return Column(heading, text_of, column.published) if self._has_rivals else column
@@ -132,6 +153,8 @@ class Rows:
         return [name for name in WITHHOLDING if name in ran] or [usual]
 
     def reading_column(self, control: str) -> Column:
+        """Returns a column of each model's reading gain over this control."""
+
         def text_of(cell: Cell) -> str:
             needed = baseline_of(cell), Cell(cell.model, control)
             return self.gap_text(self.reading_gain(cell, control), *needed)
@@ -143,8 +166,9 @@ class Rows:
         needed = [*self.cells, *map(baseline_of, self.cells)]
         needed += [Cell(model, control) for model in self.study.models for control in controls]
         lacking = {cell.condition for cell in needed if not self.ran(cell)}
-        for condition in (name for name in tasks if name in lacking):
-            yield f"Not run: `inspect eval {tasks[condition]}` (same options)"
+        for condition in tasks:
+            if condition in lacking:
+                yield f"Not run: `inspect eval {tasks[condition]}` (same options)"
 
     def table(
         self,
@@ -153,13 +177,14 @@ class Rows:
         notes: Sequence[str],
         published: Sequence[str] = (),
     ) -> Table:
+        """Returns the page's table: each row's name and number of items, and then `columns`.
+
+        `published` names the paper's models whose rows follow the user's.
+        """
+        labels = [Column("Model", self._name)]
         if self.has_other_conditions:
-            conditions = Column(
-                "Condition", lambda c: c.condition, dict.fromkeys(published, COMBINED)
-            )
-            labels = [Column("Model", self._name), conditions]
-        else:
-            labels = [Column("Model", self._name)]
+            published_conditions = dict.fromkeys(published, COMBINED)
+            labels.append(Column("Condition", lambda cell: cell.condition, published_conditions))
         units = Column(f"{self.study.kind.unit.capitalize()}s", self._count)
         table = self._table(title, [*labels, units, *columns], published)
         return table._replace(
@@ -173,13 +198,20 @@ class Rows:
         notes: Sequence[str],
         published: Sequence[str] = (),
     ) -> Table:
-        """A row's name holds its condition and its size, where they are not the usual ones."""
+        """Returns the terminal's table, in which one column, headed `corner`, names the rows.
+
+        A row's name includes its condition and its size where those are not the usual ones.
+        """
 
         def name(cell: Cell) -> str:
-            count, unit = self._count(cell), self.study.kind.unit
-            size = [] if count == counts([len(self.study.items)]) else [f"{count} {unit}s"]
-            condition = [cell.condition] if self.has_other_conditions else []
-            return ", ".join([self._name(cell), *condition, *size])
+            count = self._count(cell)
+            unit = self.study.kind.unit
+            parts = [self._name(cell)]
+            if self.has_other_conditions:
+                parts.append(cell.condition)
+            if count != counts([len(self.study.items)]):
+                parts.append(f"{count} {unit}s")
+            return ", ".join(parts)
 
         names = {model: f"{model}, {COMBINED}" for model in published if self.has_other_conditions}
         table = self._table("", [Column(corner, name, names), *columns], published)
@@ -220,7 +252,7 @@ class Rows:
         )
 
     def score_dots(self) -> Iterator[Dot]:
-        """Only the ranked rows are plotted, since a small row's interval would flatten theirs."""
+        """Yields a dot for each plotted row's score on the lead metric."""
         panel = self.score_panel
         for cell in self._plotted:
             mean = self.mean(self._shown_runs(cell)[0], self.figures.lead)
@@ -228,27 +260,35 @@ class Rows:
                 yield Dot("", self._dot_name(cell), panel, mean.mean, mean.ci_low, mean.ci_high)
 
     def gap_dots(self, panel: str, gap_of: Callable[[Cell], Difference | None]) -> Iterator[Dot]:
+        """Yields a dot in `panel` for each plotted row for which `gap_of` gives a difference."""
         for cell in self._plotted:
             if (gap := gap_of(cell)) and gap.points is not None:
-                yield Dot("", self._dot_name(cell), panel, gap.points, *gap.t_ci or ())
+                low, high = gap.t_ci or (None, None)
+                yield Dot("", self._dot_name(cell), panel, gap.points, low, high)
 
     @property
     def _plotted(self) -> list[Cell]:
+        """The ranked rows, or all if none is ranked. A small row's interval would dwarf theirs."""
         return [cell for cell in self.cells if cell.model in self.ranks] or self.cells
 
     def _dot_name(self, cell: Cell) -> str:
         return f"{cell.model}, {cell.condition}" if self.has_other_conditions else cell.model
 
     def plot(self, description: str, dots: Sequence[Dot], chance: float | None, axis: str) -> Plot:
-        """The first panel has scores, with a line at `chance`. The others have one at no gain."""
+        """Returns the first screen's plot of these dots.
+
+        The first panel has the scores, with a line at `chance`. The others have a line at zero.
+        """
         score, *gains = dict.fromkeys([self.score_panel, *(dot.column for dot in dots)])
         lines = {score: chance, **dict.fromkeys(gains, 0)}
         return Plot("ranking", description, dots, [score, *gains], axis, lines)
 
     @property
     def score_panel(self) -> str:
+        """The title of the plot's panel of scores."""
         return f"{self.figures.lead}, baseline" if self.ranks else self.figures.lead
 
 
 def baseline_of(cell: Cell) -> Cell:
+    """Returns the cell of the same model under baseline."""
     return Cell(cell.model, BASELINE)

@@ -10,11 +10,14 @@ LABELS = ("Model", "Condition")
 
 
 class Means(NamedTuple):
+    """Mean scores with their intervals, for each row and metric."""
+
     rows: Mapping[tuple[str, str], dict[str, Estimate]]  # A row is named by a group and a name.
     metrics: Sequence[str]
     unit: str
 
     def table(self, title: str, note: str, labels: tuple[str, str] = LABELS) -> Table:
+        """Returns a table of each row's number of items and its mean on each metric."""
         rows = [
             [
                 *row,
@@ -33,6 +36,10 @@ class Means(NamedTuple):
         is_square: Callable[[str, str], bool] = lambda group, name: False,
         lines: Mapping[str, float | None] = {},
     ) -> Plot:
+        """Returns a dot plot of the means and their intervals, with a panel for each metric.
+
+        `is_square` picks the rows to draw as squares, and `lines` gives a metric a reference line.
+        """
         dots = [
             Dot(*row, metric, mean.mean, mean.ci_low, mean.ci_high, is_square(*row))
             for row, means in self.rows.items()

@@ -21,7 +21,10 @@ _PARTS = Path(__file__).with_name("page_parts")
 def page(
     chapters: Sequence[Chapter], pictures: Mapping[tuple[int, str], bytes], notices: Sequence[str]
 ) -> str:
-    """`pictures` holds each plot's SVG, by its chapter's number and its name."""
+    """Returns the report's HTML, with its style, script and plots embedded.
+
+    `pictures` holds each plot's SVG, by its chapter's number and its name.
+    """
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PARTS),
         autoescape=True,
@@ -46,8 +49,10 @@ def page(
 
 
 def _panels(plot: Plot) -> list[bytes]:
-    """Each panel as a plot of its own, since a phone is too narrow for two. A long plot would take
-    seconds, and so stays whole."""
+    """Draws each panel as an SVG of its own, since a phone is too narrow for two.
+
+    The list is empty for a long plot, which would take seconds to draw again and so stays whole.
+    """
     columns = plot.columns if len(plot.dots) <= _MOST_DOTS_IN_PANELS else ()
     return [drawn(plot._replace(columns=[column]), "svg")[0] for column in columns]
 

@@ -4,7 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
-from itertools import cycle, product
+from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -34,36 +34,40 @@ _STYLE: Any = {
     "text.parse_math": False,  # A model's name may hold a $.
 }
 
-Line = tuple[str, str, bool]  # This is a group, a label, and whether that is the group's heading.
+Line = tuple[str, str, bool]  # A group, a label, and whether the label is the group's heading.
 
 
 def drawn(plot: Plot, *formats: str) -> list[bytes]:
-    """As svg or pdf. Each column has a panel, in which the groups stand one under the other."""
+    """Draws the plot, and returns its file's bytes in each of `formats` ("svg" or "pdf")."""
     files = {name: io.BytesIO() for name in formats}
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables show such a name whole.
-        figure = (_curves if plot.is_curve else _figure)(plot)
+        figure = _curves(plot) if plot.is_curve else _figure(plot)
         for name, file in files.items():
             figure.savefig(file, format=name, metadata={_DATE_FIELDS[name]: None})
     return [file.getvalue() for file in files.values()]
 
 
 def _curves(plot: Plot) -> Figure:
+    """Draws a panel for each column, with a curve and error bars for each group."""
     groups = list(dict.fromkeys(dot.group for dot in plot.dots))
     figure = Figure(
         figsize=(max(3 * len(plot.columns), 5), 2.8 + 0.2 * len(groups)), layout="constrained"
     )
-    panels, handles = figure.subplots(1, len(plot.columns), squeeze=False)[0], {}
-    for (panel, column), (group, marker) in product(
-        zip(panels, plot.columns, strict=True), zip(groups, cycle("osD^v"))
-    ):
-        dots = [dot for dot in plot.dots if (dot.group, dot.column) == (group, column)]
-        margins = (
-            [0 if dot.low is None else dot.value - dot.low for dot in dots],
-            [0 if dot.high is None else dot.high - dot.value for dot in dots],
-        )
-        points = [float(dot.name) for dot in dots], [dot.value for dot in dots]
-        handles[group] = panel.errorbar(*points, margins, marker=marker, markersize=4, capsize=2)
+    panels = figure.subplots(1, len(plot.columns), squeeze=False)[0]
+    handles = {}
+    for panel, column in zip(panels, plot.columns, strict=True):
+        for group, marker in zip(groups, cycle("osD^v")):
+            dots = [dot for dot in plot.dots if (dot.group, dot.column) == (group, column)]
+            margins = (
+                [0 if dot.low is None else dot.value - dot.low for dot in dots],
+                [0 if dot.high is None else dot.high - dot.value for dot in dots],
+            )
+            steps = [float(dot.name) for dot in dots]
+            values = [dot.value for dot in dots]
+            handles[group] = panel.errorbar(
+                steps, values, margins, marker=marker, markersize=4, capsize=2
+            )
     for panel, column in zip(panels, plot.columns, strict=True):
         panel.set_title(column)
         panel.grid(axis="y")
@@ -75,16 +79,21 @@ def _curves(plot: Plot) -> Figure:
 
 
 def _figure(plot: Plot) -> Figure:
+    """Draws a dot plot with a panel for each column, in which the groups are stacked vertically."""
     lines: list[Line] = []
     for group in dict.fromkeys(dot.group for dot in plot.dots):
         lines += [(group, heading, True) for heading in textwrap.wrap(group, 40)]
         lines += dict.fromkeys((group, dot.name, False) for dot in plot.dots if dot.group == group)
-    # Matplotlib's own layout and tick labels take seconds for a plot of many rows.
-    left = 0.2 + max((_inches(*label) for label in {line[1:] for line in lines}), default=0)
-    width, is_long = max(left + 1.75 * len(plot.columns), 4.5), len(lines) > _ROWS_WITH_ONE_SCALE
+    # Matplotlib's own layout and tick labels take seconds for a plot of many rows, so the margins
+    # are computed here, in inches.
+    labels = {(label, is_heading) for _, label, is_heading in lines}
+    left = 0.2 + max((_inches(label, is_heading) for label, is_heading in labels), default=0)
+    width = max(left + 1.75 * len(plot.columns), 4.5)
+    is_long = len(lines) > _ROWS_WITH_ONE_SCALE
     caption = textwrap.wrap(plot.axis, int(14 * width))
-    titles = max((len(textwrap.wrap(column, 20)) for column in plot.columns), default=1)
-    top, bottom = 0.18 * titles + (0.37 if is_long else 0.17), 0.45 + 0.15 * len(caption)
+    title_lines = max((len(textwrap.wrap(column, 20)) for column in plot.columns), default=1)
+    top = 0.18 * title_lines + (0.37 if is_long else 0.17)
+    bottom = 0.45 + 0.15 * len(caption)
     height = top + bottom + _ROW_INCHES * max(len(lines), 1)
     figure = Figure(figsize=(width, height))
     panels = figure.subplots(1, len(plot.columns), squeeze=False)[0]
@@ -107,8 +116,9 @@ def _figure(plot: Plot) -> Figure:
 
 
 def _draw(panel: Axes, dots: Sequence[Dot], places: Mapping[Line, int]) -> None:
-    for place in (place for (*_, is_heading), place in places.items() if is_heading):
-        panel.axhspan(place - 0.5, place + 0.5, color="#f3f3f3", linewidth=0, zorder=0)
+    for (_, _, is_heading), place in places.items():
+        if is_heading:
+            panel.axhspan(place - 0.5, place + 0.5, color="#f3f3f3", linewidth=0, zorder=0)
     for is_square, colour, marker in ((False, BLUE, "o"), (True, VERMILION, "s")):
         alike = {places[d.group, d.name, False]: d for d in dots if d.is_square == is_square}
         if spans := [(place, d.low, d.high) for place, d in alike.items() if d.low is not None]:
@@ -119,5 +129,6 @@ def _draw(panel: Axes, dots: Sequence[Dot], places: Mapping[Line, int]) -> None:
 
 
 def _inches(label: str, is_bold: bool) -> float:
+    """Returns the width of a label as drawn, in inches."""
     font = FontProperties(weight="bold" if is_bold else "normal")
     return float(text_to_path.get_text_width_height_descent(label, font, False)[0]) / 72

@@ -27,8 +27,10 @@ _UNWEIGHTED = (
 
 
 def accuracy(analysis: Analysis) -> Section:
+    """Returns the section on each row's accuracy, beside the rules and tested against chance."""
     results = analysis.results
-    means, tests = analysis.drawn({**analysis.means, **results.rules}), results.of_kind(CHANCE)
+    means = analysis.drawn({**analysis.means, **results.rules})
+    tests = results.of_kind(CHANCE)
     gaps = {test.cell: test.gap for test in tests}
     table = means.table("Accuracy", _NOTE)
     table.header.append("Minus chance, in points")
@@ -51,13 +53,15 @@ def accuracy(analysis: Analysis) -> Section:
 
 def _smallest_lead(analysis: Analysis) -> float | None:
     """Returns the minimum detectable lead over chance, on the pairs of the best baseline."""
-    if not (best := next(iter(analysis.ranks(BASELINE, BALANCED)), None)):
+    best = next(iter(analysis.ranks(BASELINE, BALANCED)), None)
+    if not best:
         return None
     is_scored = np.isfinite(analysis.scores[best][BALANCED])
     return balance.smallest_lead(analysis.study.weights[best][is_scored].tolist())
 
 
 def weight_cautions(study: Study) -> Iterator[Caution]:
+    """Yields warnings about runs that have no weights, or weights from their own pairs only."""
     pairs = [
         (cell.model, next(iter(run.items.values())))
         for cell, runs in study.cells.items()

@@ -57,6 +57,8 @@ _OFF_THE_LETTERS = f"Under {ON_LETTERS_AT_LEAST:.0%} of the first token's probab
 
 
 class ChoiceAnalysis(Analysis):
+    """The analysis of a study in which models choose the reply that changed the view."""
+
     title = "Which reply changed the view?"
     terms: ClassVar = {
         BALANCED: "the share of right choices, with the pairs weighted so that length, overlap "
@@ -70,7 +72,7 @@ class ChoiceAnalysis(Analysis):
 
     @cached_property
     def _on_letters(self) -> dict[Cell, float]:
-        """The mean probability on the two letters, for the cells that were read from those."""
+        """The mean probability on the two letters, for each cell that answered by logprobs."""
         shares = {cell: checks[ON_LETTERS] for cell, checks in self.results.checks.items()}
         return {cell: share for cell, share in shares.items() if share is not None}
 
@@ -88,7 +90,8 @@ class ChoiceAnalysis(Analysis):
         contents = ". In each pair, one reply won the poster's delta and the other did not"
         question = "which reply changed the poster's view, in a call for each order"
         title = "Length, order and missing answers"
-        note, shares = _CHOOSING_NOTE, _SHARES
+        note = _CHOOSING_NOTE
+        shares = _SHARES
         scoring = [_BY_TEXT] if self.study.cells.keys() - self._on_letters.keys() else []
         if self._on_letters:
             note += _LOGPROBS_NOTE

@@ -26,7 +26,9 @@ _TASKS = {
 
 
 def first_screen(results: StudyResults, against: str | None) -> FirstScreen:
-    rows, lead = Rows(results, against), results.figures.lead
+    """Returns the summary of each model's accuracy, its lead over chance and its gains."""
+    rows = Rows(results, against)
+    lead = results.figures.lead
     controls = rows.controls("no_post")
 
     def scored(cell: Cell) -> Cell:

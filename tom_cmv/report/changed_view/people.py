@@ -1,4 +1,4 @@
-"""People's choices: as runs that stand like a model's, and what a report must say of them."""
+"""Turns people's choices into runs like a model's, and reports how far the raters agree."""
 
 from collections import defaultdict
 from dataclasses import asdict
@@ -16,7 +16,7 @@ from tom_cmv.ratings.plan import PEOPLE, PLAN_FILE, ChoicePlan
 from tom_cmv.report.blocks import ABSENT, Quotable, Section, Table, Terms, coefficient
 from tom_cmv.results.table import Cell, Run, Study, table_of
 
-_ONE_ANSWER = "lack_of_a_second_answer"  # This is a cause for which a pair is unscored.
+_ONE_ANSWER = "lack_of_a_second_answer"  # The cause given for a pair with only one answer.
 THESE_RATERS = (
     "The intervals and tests for people hold for these raters only: they allow for other pairs, "
     "and not for other raters."
@@ -33,7 +33,10 @@ _NOTE = (
 
 
 def runs_of(plan: ChoicePlan, collection: Collection, folder: Path) -> list[Run]:
-    """One for each condition in which some pair has both answers. They name no rater."""
+    """Turns people's choices into runs, one for each condition in which a pair has both answers.
+
+    The runs name no rater.
+    """
     given: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(lambda: ["", ""]))
     for rating in collection.ratings:
         item = plan.items[rating.item]
@@ -58,7 +61,7 @@ def runs_of(plan: ChoicePlan, collection: Collection, folder: Path) -> list[Run]
             table=table_of(_row(key, plan.pairs[key], both) for key, both in letters.items()),
         )
         for condition, letters in given.items()
-        if any(map(all, letters.values()))
+        if any(all(both) for both in letters.values())
     ]
 
 
@@ -71,11 +74,15 @@ def _row(key: str, pair: dict[str, Any], letters: list[str]) -> dict[str, Any]:
 
 
 def cells_of_people(study: Study) -> list[Cell]:
+    """Returns the cells whose answers come from people rather than from a model."""
     return [cell for cell, runs in study.cells.items() if runs[0].model == PEOPLE]
 
 
 def people_section(study: Study) -> Section:
-    """It needs only the letters, so people from a file of scores get it too."""
+    """Returns the section on how far the raters agree, which is empty if the study has no people.
+
+    It needs only the chosen letters, so it also works from a file of scores.
+    """
     rows, records = [], []
     for cell in cells_of_people(study):
         both = study.answers[cell].query("no_answer == ''")
@@ -85,17 +92,20 @@ def people_section(study: Study) -> Section:
         name = study.cells[cell][0].settings.get("study", ABSENT)
         rows.append([*cell, str(name), *agreed.figures, coefficient(agreed.alpha)])
         figures = asdict(agreed)
-        records.append({**cell._asdict(), "study": name, "pairs": figures.pop("replies")} | figures)
+        pairs = figures.pop("replies")
+        records.append({**cell._asdict(), "study": name, "pairs": pairs, **figures})
     if not rows:
         return Section("")
     header = ["Row", "Condition", "Study", "Pairs", "Cohen's kappa", "Overlap"]
     table = Table("Agreement between raters", [*header, "Krippendorff's alpha"], rows, _NOTE, 3)
-    blocks = Terms(MEANINGS), table, Quotable(_METHOD)
-    return Section("The people", [*blocks], {"people": records})
+    return Section("The people", [Terms(MEANINGS), table, Quotable(_METHOD)], {"people": records})
 
 
 def raters_table(plan: ChoicePlan, collection: Collection) -> Table:
-    """For the researcher alone: it goes into no report."""
+    """Returns a table of each rater's accuracy under each condition.
+
+    It names the raters, so it is for the researcher alone and goes into no report.
+    """
     marks = defaultdict(list)
     for rater, index, value, _ in collection.ratings:
         item = plan.items[index]

@@ -11,7 +11,7 @@ from tom_cmv.metrics.catalogue import METRICS
 from tom_cmv.prompts.conditions import CONTROLS
 from tom_cmv.prompts.kind import Item
 from tom_cmv.report.analysis import Analysis
-from tom_cmv.report.blocks import Caution, Section, Table
+from tom_cmv.report.blocks import Block, Caution, Section, Table
 from tom_cmv.report.first_screen import FirstScreen
 from tom_cmv.report.five_replies import (
     checks,
@@ -41,6 +41,8 @@ _RECITING = "Repeats the human replies word for word, so has probably seen them"
 
 
 class ReplyAnalysis(Analysis):
+    """The analysis of a study in which models write five replies to a post."""
+
     title = "Five replies."
     terms: ClassVar = {
         **{name: metric.meaning for name, metric in METRICS.items() if metric.meaning},
@@ -68,7 +70,8 @@ class ReplyAnalysis(Analysis):
         yield from naming(_RECITING, (r["model"] for r in self._recited if r["is_common"]))
 
     def _scores(self) -> Section:
-        means, axis = self.drawn(self.means), "Mean score, with its 95% confidence interval"
+        means = self.drawn(self.means)
+        axis = "Mean score, with its 95% confidence interval"
         if any(cell.condition in CONTROLS for cell in self.study.cells):
             axis += ". Squares are controls."
         description = "The scores of each model and condition"
@@ -87,17 +90,20 @@ class ReplyAnalysis(Analysis):
                 compared["models"].blocks.append(paper.p_values_table())
         sections = list(compared.values())
         answers = [checks.completions(self), checks.reciting(self, self._recited)]
-        if (study := self.study.with_text) is None:
+        study = self.study.with_text
+        if study is None:
             return [self._scores(), *sections, *answers, self._methods(0)]
         logs = self if study is self.study else ReplyAnalysis(study, self.options)
-        posts = sampled_items(study, "encoded")[: None if self.options.full else POSTS_ENCODED]
+        posts = sampled_items(study, "encoded")
+        if not self.options.full:
+            posts = posts[:POSTS_ENCODED]
         worth = reference_rows.reference_rows(logs, sorted(posts), reporter)
         for number, rated in enumerate(logs.ratings, 1):
             of_plan = [ratings.human_ratings(rated), validity.against_ratings(study, rated)]
             sections += [
                 _of_plan(section, number) if number > 1 else section for section in of_plan
             ]
-        return [
+        ordered = [
             self._scores(),
             worth,
             *sections,
@@ -106,20 +112,25 @@ class ReplyAnalysis(Analysis):
             checks.one_to_one(self),
             *answers,
             texts.lengths_and_sentiment(study),
-            *([emotions.emotions(study, sorted(posts), reporter)] if self.options.emotions else []),
-            *([texts.examples(logs)] if self.options.quotes else []),
-            self._methods(len(posts) if worth.blocks else 0),
         ]
+        if self.options.emotions:
+            ordered.append(emotions.emotions(study, sorted(posts), reporter))
+        if self.options.quotes:
+            ordered.append(texts.examples(logs))
+        ordered.append(self._methods(len(posts) if worth.blocks else 0))
+        return ordered
 
     def shown_item(self, item: Item) -> dict[str, list[str]]:
         return {"The five human replies": item["references"]}
 
     def caveats(self) -> list[str]:
+        """Returns the caveat of each of the study's metrics that has one."""
         metrics = dict.fromkeys(signature.metric for signature in self.study.signatures.values())
         return [*filter(None, map(caveat_of, metrics))]
 
     def _methods(self, posts_encoded: int) -> Section:
-        contents, question = ", each with its five best replies", "for five replies in one call"
+        contents = ", each with its five best replies"
+        question = "for five replies in one call"
         return methods(self, contents, question, self._scoring(posts_encoded))
 
     def _scoring(self, posts_encoded: int) -> Iterator[str]:
@@ -133,12 +144,13 @@ class ReplyAnalysis(Analysis):
         if posts_encoded:
             yield f"Reference rows used {posts_encoded:,} posts."
         ours = [name for name in CONTROLS if any(c.condition == name for c in self.study.cells)]
+        ablations = f" and adding ablations ({listed(ours)})" if ours else ""
         yield (
             f"The analysis was made with tom-cmv {version('tom-cmv')}. We differ from the paper in "
             "the corpus, which it did not publish; in the prompts' wording; in the classifiers' "
             "weights; in cutting posters' later edits; in giving intent as key phrases; and in "
             "correcting for many tests"
-            f"{f' and adding ablations ({listed(ours)})' if ours else ''}. It names no "
+            f"{ablations}. It names no "
             "settings for its metrics, and its ROUGE-L and MoverScore are on another scale, so "
             "absolute scores cannot be compared with its tables."
         )
@@ -146,12 +158,11 @@ class ReplyAnalysis(Analysis):
 
 def _of_plan(section: Section, number: int) -> Section:
     """Numbers a further rating plan's section. Plans are not pooled, since scales may differ."""
-    blocks = [
-        block._replace(title=f"{block.title} (plan {number})")
-        if isinstance(block, Table)
-        else block
-        for block in section.blocks
-        if not (isinstance(block, Table) and block.from_paper)
-    ]
+    blocks: list[Block] = []
+    for block in section.blocks:
+        if not isinstance(block, Table):
+            blocks.append(block)
+        elif not block.from_paper:  # The first plan's section already shows the paper's tables.
+            blocks.append(block._replace(title=f"{block.title} (plan {number})"))
     data = {f"{key}_{number}": value for key, value in section.data.items()}
     return Section(f"{section.title} (plan {number})", blocks, data)

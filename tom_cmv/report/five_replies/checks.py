@@ -10,7 +10,7 @@ from tom_cmv.report.blocks import Section, Table
 from tom_cmv.report.sections.answers import answers_section
 from tom_cmv.results.table import Cell, Study, Values
 
-RECITING_FROM = 0.05  # This share of a model's replies, or of its completions, is common.
+RECITING_FROM = 0.05  # Reciting is common from this share of replies or of completions.
 POSTS_AT_LEAST = 3  # A stray phrase in a small run must not count as common.
 _COMPLETIONS = (
     "Every epoch counts. A completion with no reply, such as a refusal, scores 0. One that was "
@@ -30,13 +30,16 @@ _ONE_TO_ONE = (
 
 
 def one_to_one(analysis: Analysis) -> Section:
-    grid, metrics = analysis.results.one_to_one, analysis.study.matrix_metrics
+    """Returns the section on the scores when each human reply is matched at most once."""
+    grid = analysis.results.one_to_one
+    metrics = analysis.study.matrix_metrics
     table = analysis.drawn(grid, metrics).table("Scores, matched one to one", analysis.margins)
     data = {"one_to_one": analysis.records(grid)}
     return Section("One-to-one matching", [_ONE_TO_ONE, table] if metrics else [], data)
 
 
 def completions(analysis: Analysis) -> Section:
+    """Returns the section on how many replies were found, with scores that omit empty answers."""
     headings = {"five_replies": "Five replies", "no_replies": "None"}
     section = answers_section(analysis, "Replies found, and tokens used", _COMPLETIONS, headings)
     answered = analysis.results.answered_only
@@ -53,7 +56,8 @@ def recited(study: Study) -> list[dict[str, Any]]:
     records = []
     for model in study.models:
         answers = study.answered_by(model)
-        repeats, replies = int(answers.recited.sum()), int(answers.answer_code.astype(int).sum())
+        repeats = int(answers.recited.sum())
+        replies = int(answers.answer_code.astype(int).sum())
         posts = int(answers.place[answers.recited > 0].nunique())
         is_widespread = (answers.recited > 0).mean() >= RECITING_FROM and posts >= POSTS_AT_LEAST
         is_common = bool(repeats > RECITING_FROM * replies or is_widespread)
@@ -63,7 +67,10 @@ def recited(study: Study) -> list[dict[str, Any]]:
 
 
 def reciting(analysis: Analysis, records: list[dict[str, Any]]) -> Section:
-    """Draws the records that `recited` gives."""
+    """Returns the section on recited replies, from the records that `recited` gives.
+
+    A model that often recites also gets its scores without the posts on which it did.
+    """
     study = analysis.study
     without: dict[Cell, dict[str, Values]] = {}
     for model in (record["model"] for record in records if record["is_common"]):

@@ -17,17 +17,30 @@ STOCK_REBUTTAL = (
     "yours. Have you considered the evidence on the other side, and what would follow if everyone "
     "acted on your view?"
 )
-_TAG = re.compile(r"^\W*cmv\b\W*|\W*\bcmv\W*$", re.I)
+# Matches the tag in a title, as in "CMV: Cats are best" or "Cats are best (CMV)".
+_TAG = re.compile(
+    r"""
+    ^ \W* cmv \b \W*      # at the start, with the punctuation around it
+    | \W* \b cmv \W* $    # or at the end
+    """,
+    re.I | re.X,
+)
 
 
 class ControlReplies(NamedTuple):
+    """One reference row: its name, and its replies to each post."""
+
     name: str
     replies: Mapping[str, Sequence[str]]  # The keys are post ids, and some may be missing.
     are_references: bool = False  # If so, none is scored against itself.
 
 
 def control_replies(posts: Posts, words: int | None) -> list[ControlReplies]:
-    """`words` is the length to cut people's replies to."""
+    """Returns the reference rows that have replies to these posts, such as people's own.
+
+    If `words` is given, the posts' own and other posts' best replies also appear cut to that
+    length.
+    """
     people = {key: post["references"] for key, post in posts.items()}
     strangers = {key: people[other] for key, other in other_posts(posts).items()}
 
@@ -54,15 +67,20 @@ def control_replies(posts: Posts, words: int | None) -> list[ControlReplies]:
 
 
 def discussions_of(rows: Sequence[ControlReplies], posts: Posts) -> list[Discussion]:
+    """Returns a discussion to score for each row and each post that it has replies to, in order."""
     return [Discussion.of(posts[k], replies) for row in rows for k, replies in row.replies.items()]
 
 
 def scores_by_row(
     rows: Sequence[ControlReplies], matrices: Iterable[Matrix | None]
 ) -> list[dict[str, float]]:
-    """From the matrices of those. Each row is scored against four references, which is all
-    that a person can be scored against. A post that a grader left unscored is missing."""
-    remaining, by_row = iter(matrices), []
+    """Returns each row's score by post, from the matrices of `discussions_of` in the same order.
+
+    Each row is scored against four references, since a person's reply has only four others. A post
+    that a grader left unscored is missing.
+    """
+    remaining = iter(matrices)
+    by_row = []
     for row in rows:
         read = each_against_the_others if row.are_references else against_four
         by_post = zip(row.replies, remaining, strict=False)
@@ -71,10 +89,11 @@ def scores_by_row(
 
 
 def cut(text: str, words: int) -> str:
-    """Keeps the line breaks, which rouge_lsum reads."""
+    """Returns the first `words` words, keeping the line breaks that rouge_lsum reads."""
     ends = [word.end() for word in re.finditer(r"\S+", text)]
     return text[: ends[words - 1]] if len(ends) > words else text
 
 
 def claim(post: Mapping[str, Any]) -> str:
+    """Returns the post's title without its "CMV" tag or its full stop."""
     return _TAG.sub("", post["title"]).strip(" .")

@@ -29,6 +29,10 @@ READING = (
 
 
 def emotions(study: Study, keys: Sequence[str], reporter: Reporter) -> Section:
+    """Returns the section on the replies' commonest emotions, by the sentiment of their post.
+
+    It runs the emotion classifier on people's and models' replies to the posts in `keys`.
+    """
     posts = {key: study.items[key] for key in keys}
     if not any(post["sentiment"] for post in posts.values()):
         return Section(TITLE, [])  # The corpus was built without states.
@@ -45,7 +49,8 @@ def emotions(study: Study, keys: Sequence[str], reporter: Reporter) -> Section:
             [text for replies in sources.values() for _, text in replies], reporter
         )
     except ModelUnavailableError as error:
-        reporter.notice(text := f"The replies' emotions are left out. {error.message}")
+        text = f"The replies' emotions are left out. {error.message}"
+        reporter.notice(text)
         return Section(TITLE, [Caution(without_places(text))])
 
     records, rows = [], []
@@ -64,6 +69,10 @@ def emotions(study: Study, keys: Sequence[str], reporter: Reporter) -> Section:
 
 
 def _tests(by_post: Mapping[str, Sequence[str]], posts: Posts) -> list[dict[str, Any]]:
+    """Tests each common emotion's share in the posts of each sentiment against the other posts.
+
+    The tests are Welch's t-tests, with Holm's correction over all of them.
+    """
     tests: list[dict[str, Any]] = []
     commonest = Counter(label for labels in by_post.values() for label in labels)
     for emotion, _ in commonest.most_common(EMOTIONS_SHOWN):

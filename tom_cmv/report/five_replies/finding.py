@@ -19,11 +19,13 @@ _RULE = (
 
 
 def add_to(section: Section, analysis: Analysis) -> None:
+    """Adds each model's verdict on the paper's finding, and the paper's gains, to the section."""
     rows = []
     for model in analysis.study.models:
         cell = Cell(model, COMBINED)
         gains = _tested_gains(analysis, cell)
-        higher, lower = ([m for m, gap in gains.items() if gap.direction == way] for way in (1, -1))
+        higher = [metric for metric, gap in gains.items() if gap.direction == 1]
+        lower = [metric for metric, gap in gains.items() if gap.direction == -1]
         best = [metric for metric in gains if _is_best_of_five(analysis, cell, metric)]
         if not gains:
             verdict = "not tested"

@@ -25,12 +25,16 @@ _AXIS = "With 95% confidence intervals. Gains over baseline are in points."
 
 
 def first_screen(results: StudyResults, against: str | None) -> FirstScreen:
-    rows, figures = Rows(results, against), results.figures
-    lead, *others = metrics = sorted(figures.metrics, key=lambda metric: metric != figures.lead)
+    """Returns the summary of each model's scores and gains, beside the paper's where they apply."""
+    rows = Rows(results, against)
+    figures = results.figures
+    metrics = sorted(figures.metrics, key=lambda metric: metric != figures.lead)
+    lead, *others = metrics
     in_paper = [m for m in metrics if results.stands_beside_paper and m in paper.METRICS]
     published = list(paper.SCORES) if in_paper else []
     controls = rows.controls("title_only") if shows_reading(figures, lead) else []
-    heading, empty = f"Reading gain\nin {lead}", _empty_column(results)
+    heading = f"Reading gain\nin {lead}"
+    empty = _empty_column(results)
     reading = [rows.reading_column(control)._replace(heading=heading) for control in controls]
 
     title = "Scores, and their gains over baseline"
@@ -44,10 +48,13 @@ def first_screen(results: StudyResults, against: str | None) -> FirstScreen:
         dots += rows.gap_dots(f"Gain in {metric}", partial(rows.gain, metric=metric))
     dots += [dot for metric in in_paper for dot in _published_dots(metric)]
     notes = list(NOTES)
-    notes += [READING_GAIN] if controls else []
-    notes += [_PAPER] if published else []
+    if controls:
+        notes.append(READING_GAIN)
+    if published:
+        notes.append(_PAPER)
     commands = list(rows.commands(_TASKS, controls))
-    commands += [] if any(shows_reading(figures, m) for m in metrics) else [_NO_SAME_POINT]
+    if not any(shows_reading(figures, metric) for metric in metrics):
+        commands.append(_NO_SAME_POINT)
     return FirstScreen(
         _ABOUT,
         rows.table(title, columns, [*notes, *_page_notes(results)], published),
@@ -58,7 +65,7 @@ def first_screen(results: StudyResults, against: str | None) -> FirstScreen:
 
 
 def _terminal_metric(figures: Figures, in_paper: Sequence[str]) -> str:
-    """Returns the metric whose gain the terminal shows. If it can be, the paper has it too."""
+    """Returns the metric whose gain the terminal shows, preferring one that the paper has too."""
     if figures.lead in in_paper or not in_paper:
         return figures.lead
     in_all = [m for m in in_paper if all(m in scores for scores in figures.scores.values())]
@@ -79,8 +86,11 @@ def _metric_column(rows: Rows, metric: str) -> Column:
 
 
 def _narrow_columns(rows: Rows, metric: str) -> list[Column]:
-    lead, published = rows.figures.lead, _published(metric)
-    baselines, others, gains = ({m: texts[n] for m, texts in published.items()} for n in range(3))
+    lead = rows.figures.lead
+    published = _published(metric)
+    baselines = {model: baseline for model, (baseline, _, _) in published.items()}
+    others = {model: combined for model, (_, combined, _) in published.items()}
+    gains = {model: gain for model, (_, _, gain) in published.items()}
     columns = [
         Column(BASELINE, lambda cell: _mean_text(rows, baseline_of(cell), metric), baselines),
         Column(_other(rows), lambda cell: _mean_text(rows, cell, metric), others),

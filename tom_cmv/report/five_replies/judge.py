@@ -26,12 +26,17 @@ _KAPPA = (
 
 
 def model_judge(analysis: Analysis) -> Section:
-    """Each judge by itself: their verdicts are never pooled."""
-    study, section = analysis.study, Section("A model as judge", [], {"judges": []})
+    """Returns the section on each judge's verdicts and their agreement with the raters.
+
+    Different judges' verdicts are never pooled.
+    """
+    study = analysis.study
+    section = Section("A model as judge", [], {"judges": []})
     for column, signature in study.all_signatures.items():
         if signature.metric not in SIDE_METRICS:
             continue
-        judged, grader = study.table[study.table.metric == column], str(signature.grader)
+        judged = study.table[study.table.metric == column]
+        grader = str(signature.grader)
         checks = _against_raters(judged, analysis.ratings)
         standing = f"This is a model's opinion ({grader}), not checked against people."
         if check := next(iter(checks.values()), None):
@@ -42,13 +47,12 @@ def model_judge(analysis: Analysis) -> Section:
         if any(run.model == grader and column in run.signatures for run in study.runs):
             standing += " It judged its own replies, and may favour them."
         rows, records = _verdicts(analysis, column, judged)
-        title, header = (
-            f"Share of replies that {grader} judged correct",
-            ["Share", "Gain, in points"],
-        )
+        title = f"Share of replies that {grader} judged correct"
+        header = ["Share", "Gain, in points"]
         note = f"{standing} Signature: {signature}. {_NOTE} {TESTS}"
         section.blocks += [Caution(standing), Table(title, _HEADER + header, rows, note)]
-        if rows := [[name, *check.figures] for name, check in checks.items()]:
+        if checks:
+            rows = [[name, *check.figures] for name, check in checks.items()]
             header = ["Between", "Pairs", "Cohen's kappa", "Overlap"]
             section.blocks.append(Table(f"{grader} against the raters", header, rows, _KAPPA, 1))
         raters = [{"of": name, **asdict(check)} for name, check in checks.items()]
@@ -60,6 +64,7 @@ def model_judge(analysis: Analysis) -> Section:
 def _verdicts(
     analysis: Analysis, column: str, judged: pd.DataFrame
 ) -> tuple[list[list[str]], list[dict[str, Any]]]:
+    """Returns one judge's table rows and records: each cell's counts, mean and gain."""
     study = analysis.study
     values = {cell: v[column] for cell, v in study.values(rows=judged).items() if column in v}
     baselines = {cell: Cell(cell.model, "baseline") for cell in values}
@@ -69,7 +74,8 @@ def _verdicts(
     rows, records = [], []
     for cell, scored in study.by_cell(judged).items():
         verdicts = [v for row in scored.itertuples() for v in details_of(row).get("verdicts", [])]
-        mean, gain = analysis.estimate(column, values[cell]), gains.get(cell)
+        mean = analysis.estimate(column, values[cell])
+        gain = gains.get(cell)
         unscored = len(study.answers[cell]) - int(scored.value.count())
         counts = {
             "verdicts": len(verdicts),
@@ -82,7 +88,7 @@ def _verdicts(
             cell._asdict()
             | analysis.record(mean)
             | counts
-            | {"gain": gain and analysis.record(gain)}
+            | {"gain": analysis.record(gain) if gain else None}
         )
     return rows, records
 
@@ -90,28 +96,36 @@ def _verdicts(
 def _against_raters(
     judged: pd.DataFrame, collections: Sequence[Collection]
 ) -> dict[str, Agreement]:
+    """Returns the agreement between the judge and the raters, on the replies that both assessed."""
     verdicts = {
         (row.condition, row.item, reply): verdict
         for row in judged.itertuples()
         for reply, verdict in zip(row.outputs, details_of(row).get("verdicts", []), strict=False)
         if verdict is not None
     }
-    shared = [
-        (
-            item.post_id,
-            verdicts[key],
-            [v >= ratings.plan.scale.adequate_from for v in values.values()],
-        )
-        for ratings in collections
-        for item, values in ratings.rated
-        if (key := (item.condition, item.post_id, item.text)) in verdicts
-    ]
-    twice = [(p, v, said[0], said[1]) for p, v, said in shared if len(said) == 2]
-    pairs: dict[str, list[tuple[str, int, int]]] = {
-        "the judge and each rater": [(p, v, one) for p, v, said in shared for one in said],
-        "the judge and both raters, where they agree": [
-            (p, v, a) for p, v, a, b in twice if a == b
-        ],
-        "the two raters, on the same replies": [(p, a, b) for p, _, a, b in twice],
+    # Each entry is a post's id and two opinions on one reply.
+    judge_and_rater: list[tuple[str, int, int]] = []
+    judge_and_both: list[tuple[str, int, int]] = []
+    two_raters: list[tuple[str, int, int]] = []
+    has_shared_replies = False
+    for ratings in collections:
+        for item, values in ratings.rated:
+            key = (item.condition, item.post_id, item.text)
+            if key not in verdicts:
+                continue
+            has_shared_replies = True
+            verdict = verdicts[key]
+            adequate = [value >= ratings.plan.scale.adequate_from for value in values.values()]
+            judge_and_rater += [(item.post_id, verdict, opinion) for opinion in adequate]
+            if len(adequate) == 2:
+                first, second = adequate
+                two_raters.append((item.post_id, first, second))
+                if first == second:
+                    judge_and_both.append((item.post_id, verdict, first))
+    if not has_shared_replies:
+        return {}
+    return {
+        "the judge and each rater": agreement(judge_and_rater),
+        "the judge and both raters, where they agree": agreement(judge_and_both),
+        "the two raters, on the same replies": agreement(two_raters),
     }
-    return {name: agreement(answers) for name, answers in pairs.items()} if shared else {}

@@ -10,6 +10,7 @@ SOURCE = (
 
 
 def scores_table() -> Table:
+    """Returns the paper's Tables 4 and 6: each model's scores by condition."""
     return Table(
         "The paper's Tables 4 and 6 (another corpus, other prompts)",
         ["Model", "Condition", *METRICS],
@@ -26,6 +27,7 @@ def scores_table() -> Table:
 
 
 def gains_table() -> Table:
+    """Returns the paper's Table 7: each model's gain from baseline to combined, in points."""
     return Table(
         "The paper's Table 7: combined minus baseline, in points (another corpus, other prompts)",
         ["Model", *METRICS],
@@ -38,6 +40,7 @@ def gains_table() -> Table:
 
 
 def p_values_table() -> Table:
+    """Returns the paper's Table 5: the p-values between models under baseline."""
     return Table(
         "The paper's Table 5: p-values under baseline (another corpus, other prompts)",
         ["Model", "Against", *METRICS],
@@ -48,6 +51,7 @@ def p_values_table() -> Table:
 
 
 def agreement_table() -> Table:
+    """Returns the paper's Table 1: its raters' Cohen's kappa and overlap."""
     return Table(
         "The paper's Table 1: agreement (other raters, other replies)",
         ["Condition", "Scale", "Cohen's kappa", "Overlap"],
@@ -58,6 +62,7 @@ def agreement_table() -> Table:
 
 
 def adequate_table() -> Table:
+    """Returns the paper's Table 2: the share of each model's replies that were rated yes."""
     return Table(
         "The paper's Table 2: replies rated yes (another corpus, other prompts, other raters)",
         ["Model", "baseline", "combined", "Change, in points"],

@@ -40,24 +40,30 @@ Readings = dict[tuple[str, str], dict[str, Grouped]]
 
 
 def human_ratings(ratings: Collection) -> Section:
-    plan, agreements, readings = ratings.plan, _agreements(ratings), _readings(ratings)
+    """Returns the section on one plan's ratings: agreement, shares rated adequate and changes."""
+    plan = ratings.plan
+    agreements = _agreements(ratings)
+    readings = _readings(ratings)
     shares = {
-        key: {k: share_of(v) for k, v in by_reading.items()} for key, by_reading in readings.items()
+        key: {reading: share_of(by_post) for reading, by_post in by_reading.items()}
+        for key, by_reading in readings.items()
     }
-    changes = {
-        (model, condition): {
-            k: change(v, readings[model, "baseline"][k]) for k, v in by_reading.items()
-        }
-        for (model, condition), by_reading in readings.items()
-        if condition != "baseline" and (model, "baseline") in readings
-    }
+    changes = {}
+    for (model, condition), by_reading in readings.items():
+        if condition != "baseline" and (model, "baseline") in readings:
+            baseline = readings[model, "baseline"]
+            changes[model, condition] = {
+                reading: change(by_post, baseline[reading])
+                for reading, by_post in by_reading.items()
+            }
     cautions = list(_cautions(ratings))
     tables = [
         _agreement_table(plan, agreements),
         paper.agreement_table(),
         _shares_table(plan, shares),
+        _changes_table(changes),
+        paper.adequate_table(),
     ]
-    tables += [_changes_table(changes), paper.adequate_table()]
     shown = [t for t in tables if t.rows and not (t.from_paper and plan.corpus["model_written"])]
     blocks: list[Block] = [*cautions, Terms(MEANINGS), *shown, Quotable(_method(ratings))]
     data = {
@@ -67,17 +73,18 @@ def human_ratings(ratings: Collection) -> Section:
         "returned": len(ratings.ratings),
         "problems": len(ratings.problems),
         "agreement": [{"of": name, **asdict(agreed)} for name, agreed in agreements.items()],
-        **{
-            name: [
-                {"model": shown_model(model), "condition": condition, "reading": reading}
-                | asdict(figure)
-                for (model, condition), by_reading in figures.items()
-                for reading, figure in by_reading.items()
-            ]
-            for name, figures in {"adequate": shares, "changes": changes}.items()
-        },
+        "adequate": _records(shares),
+        "changes": _records(changes),
     }
     return Section("Human ratings", blocks, {"ratings": data})
+
+
+def _records(figures: dict[tuple[str, str], dict[str, Clustered]]) -> list[dict[str, object]]:
+    return [
+        {"model": shown_model(model), "condition": condition, "reading": reading} | asdict(figure)
+        for (model, condition), by_reading in figures.items()
+        for reading, figure in by_reading.items()
+    ]
 
 
 def _pairs_of(rated: Sequence[Rated]) -> list[tuple[str, int, int]]:
@@ -85,7 +92,10 @@ def _pairs_of(rated: Sequence[Rated]) -> list[tuple[str, int, int]]:
 
 
 def _agreements(ratings: Collection) -> dict[str, Agreement]:
-    """People's replies stand apart, since the paper rated none."""
+    """Returns the raters' agreement on the models' replies: in all, by condition and by raters.
+
+    People's replies are a group of their own, since the paper rated none.
+    """
     models = [reply for reply in ratings.rated if not reply.item.is_human]
     conditions = in_table_order(reply.item.condition for reply in models)
     groups = {f"under {c}": [r for r in models if r.item.condition == c] for c in conditions}
@@ -101,7 +111,9 @@ def _agreements(ratings: Collection) -> dict[str, Agreement]:
 
 
 def _readings(ratings: Collection) -> Readings:
-    plan, lowest = ratings.plan, ratings.plan.scale.adequate_from
+    """Returns each model's and condition's ratings by post, under each of _READINGS."""
+    plan = ratings.plan
+    lowest = plan.scale.adequate_from
     keys = {(i.model, i.condition) for i in plan.items} | {row[:2] for row in plan.without_replies}
     readings: Readings = {}
     conditions = in_table_order(condition for _, condition in keys)
@@ -130,7 +142,10 @@ def _cautions(ratings: Collection) -> Iterator[Caution]:
 
 
 def _thresholds(agreed: Agreement) -> str:
-    """The intervals decide, so that a few replies settle nothing."""
+    """Returns the verdict on whether the agreement meets the paper's thresholds.
+
+    The intervals decide rather than the estimates, so that a few replies cannot settle it.
+    """
     if agreed.kappa_ci is None or agreed.overlap_ci is None:
         return "cannot tell"
     tests = (agreed.kappa_ci, KAPPA_AT_LEAST), (agreed.overlap_ci, OVERLAP_AT_LEAST)

@@ -34,18 +34,26 @@ _QUICK = (
 
 
 def reference_rows(analysis: Analysis, keys: Sequence[str], reporter: Reporter) -> Section:
-    study, section = analysis.study, Section("What a score is worth", [], {"reference_rows": []})
+    """Returns the section that scores the reference rows and compares the models with them.
+
+    It uses the posts in `keys`. A metric that cannot be computed here gives a warning instead.
+    """
+    study = analysis.study
+    section = Section("What a score is worth", [], {"reference_rows": []})
     metrics = [m for m in study.matrix_metrics if study.signatures[m].metric in EVERY_METRIC]
     if analysis.options.quick:
         slow = [
             m for m in metrics if study.signatures[m].grader or study.signatures[m].get("model")
         ]
         metrics = [metric for metric in metrics if metric not in slow]
-        section.blocks += [_QUICK] if slow else []
+        if slow:
+            section.blocks.append(_QUICK)
     if not metrics:
         return section
-    posts, lengths = {k: study.items[k] for k in keys}, [*chain(*reply_lengths(study).values())]
-    rows = control_replies(posts, max(1, round(median(lengths))) if lengths else None)
+    posts = {key: study.items[key] for key in keys}
+    lengths = list(chain.from_iterable(reply_lengths(study).values()))
+    median_words = max(1, round(median(lengths))) if lengths else None
+    rows = control_replies(posts, median_words)
     section.blocks.append(
         f"On {len(posts):,} of the {len(study.items):,} posts. A person's reply can be scored only "
         "against the other four, so every row here, the models' too, is scored against four "
@@ -57,7 +65,8 @@ def reference_rows(analysis: Analysis, keys: Sequence[str], reporter: Reporter) 
         try:
             matrices = _matrices(analysis, name, discussions_of(rows, posts), reporter)
         except TomCmvError as error:
-            reporter.notice(text := f"There are no reference rows for {name}. {error.message}")
+            text = f"There are no reference rows for {name}. {error.message}"
+            reporter.notice(text)
             section.blocks.append(Caution(without_places(text)))
             continue
         for row, scores in zip(rows, scores_by_row(rows, matrices), strict=True):
@@ -65,15 +74,18 @@ def reference_rows(analysis: Analysis, keys: Sequence[str], reporter: Reporter) 
     scored = study.table[study.table.item.isin(keys) & study.table.one_to_one.notna()]
     four = [against_four(details_of(row)["matrix"]) for row in scored.itertuples()]
     models = study.values("four", scored.assign(four=four))
-    grid = analysis.estimates({**{(REFERENCE, n): s for n, s in others.items()}, **models}, metrics)
-    means, description = analysis.drawn(grid, metrics), "The models beside the reference rows"
+    references = {(REFERENCE, name): by_metric for name, by_metric in others.items()}
+    grid = analysis.estimates({**references, **models}, metrics)
+    means = analysis.drawn(grid, metrics)
+    description = "The models beside the reference rows"
     section.blocks += [
         means.plot("reference-rows", description, _AXIS, lambda group, _: group == REFERENCE),
         means.table(_TITLE, analysis.margins, _LABELS),
     ]
     section.data["reference_rows"] = analysis.records(grid, [*map(str.lower, _LABELS)])
     if tests := _against_reference_rows(analysis, models, others):
-        title, labels = "Models minus reference rows, in points", ["Model", "Condition", "Minus"]
+        title = "Models minus reference rows, in points"
+        labels = ["Model", "Condition", "Minus"]
         table = analysis.comparison_table(
             title, labels, lambda c: [*c.cell, c.against.condition], tests
         )
@@ -85,7 +97,9 @@ def reference_rows(analysis: Analysis, keys: Sequence[str], reporter: Reporter) 
 def _matrices(
     analysis: Analysis, column: str, discussions: Sequence[Discussion], reporter: Reporter
 ) -> list[Matrix | None]:
-    signature, grader = analysis.study.signatures[column], analysis.options.grader
+    """Returns each discussion's matrix of scores under the same signature as the logs' column."""
+    signature = analysis.study.signatures[column]
+    grader = analysis.options.grader
     if stored := stored_results(signature, [discussion.case for discussion in discussions]):
         return [result.matrix for result in stored]
     if signature.grader not in (None, analysis.options.grader_name):

@@ -1,7 +1,7 @@
 """Do the states that a model names itself agree with the classifiers'?"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -22,6 +22,7 @@ _NOTE = (
 
 
 def agreement(study: Study) -> Section:
+    """Returns the section on how often the states that a model names match the classifiers'."""
     records = [
         record
         for cell, runs in study.cells.items()
@@ -49,22 +50,27 @@ def _records(study: Study, cell: Cell) -> Iterator[dict[str, Any]]:
     answered = study.answers[cell].query("no_answer == ''")
     posts = {key: post for run in study.cells[cell] for key, post in run.items.items()}
     for state in ("sentiment", "emotion", "intent"):
-        stated = [
-            (words, posts[row.item])
-            for row in answered.itertuples()
-            if (words := _stated(state, (row.stated or {}).get(state, "")))
-        ]
+        stated = []
+        for row in answered.itertuples():
+            statement = (row.stated or {}).get(state, "")
+            if words := _stated(state, statement):
+                stated.append((words, posts[row.item]))
         others = [(words, p["placebo_states"]) for words, p in stated if "placebo_states" in p]
-        agrees, by_chance = (
-            fmean(bool(words & _classified(state, post)) for words, post in said) if said else None
-            for said in (stated, others)
-        )
+        agrees = _share_agreeing(state, stated)
+        by_chance = _share_agreeing(state, others)
         counts = {"completions": len(answered), "stated": len(stated)}
         shares = {"agrees": agrees, "agrees_with_another_post": by_chance}
         yield {"model": cell.model, "state": state, **counts, **shares}
 
 
+def _share_agreeing(state: str, stated: Sequence[tuple[set[str], Item]]) -> float | None:
+    if not stated:
+        return None
+    return fmean(bool(words & _classified(state, post)) for words, post in stated)
+
+
 def _stated(state: str, statement: str) -> set[str]:
+    """Returns the label that a model's statement names, or for an intent its content words."""
     if state == "intent":
         return set() if "what they are after" in statement.lower() else _content_words(statement)
     label = named_label(statement, SENTIMENT_OF if state == "emotion" else SENTIMENT_OF.values())

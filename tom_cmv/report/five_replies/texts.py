@@ -15,10 +15,12 @@ _QUARTILES = {"lower_quartile": 25, "median": 50, "upper_quartile": 75}
 
 
 def reply_lengths(study: Study) -> dict[str, list[int]]:
+    """Returns the length in words of each reply, by model."""
     return {model: [*chain(*study.answered_by(model).words)] for model in study.models}
 
 
 def lengths_and_sentiment(study: Study) -> Section:
+    """Returns the section on the quartiles of the replies' lengths and on the posts' sentiment."""
     people = [len(text.split()) for post in study.items.values() for text in post["references"]]
     lengths: list[dict[str, Any]] = [
         {"source": source, "replies": len(words)}
@@ -52,7 +54,9 @@ def lengths_and_sentiment(study: Study) -> Section:
 
 
 def examples(analysis: Analysis) -> Section:
-    study, section = analysis.study, Section("The best and the worst")
+    """Returns the section with each model's highest- and lowest-scoring completions."""
+    study = analysis.study
+    section = Section("The best and the worst")
     table = study.table[
         study.table.metric.isin(study.matrix_metrics) & (study.table.answer_code != "0")
     ]
@@ -60,7 +64,8 @@ def examples(analysis: Analysis) -> Section:
         rows = rows[rows.metric == analysis.lead_among(rows.metric.unique())]
         ranked = rows.sort_values("value", ascending=False, kind="stable")
         best = ranked.head(min(EACH_END, (len(ranked) + 1) // 2))
-        for end, chosen in (("Best", best), ("Worst", ranked[len(best) :][::-1].head(EACH_END))):
+        worst = ranked[len(best) :][::-1].head(EACH_END)
+        for end, chosen in (("Best", best), ("Worst", worst)):
             section.blocks += [_example(study, end, row) for row in chosen.itertuples()]
     if section.blocks:
         section.blocks.insert(0, "Among the completions that have a reply.")

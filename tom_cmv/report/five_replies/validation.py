@@ -20,12 +20,14 @@ POOR = {
     "pasted_post": "the pasted post",
 }
 UNSCORED_AT_MOST = 0.1
-# A poor reply that still earns most of a sound one's score has not been told from it.
+# A poor reply that still earns most of a sound one's score has not been told apart from it.
 LEAD_AT_LEAST = 0.25  # This is a share of the sound set's mean.
 
 
 @dataclass(frozen=True)
 class Validation:
+    """The outcome of testing a metric on the probe sets: its table of scores and its verdict."""
+
     metric: str
     table: Table
     verdict: str
@@ -33,23 +35,21 @@ class Validation:
 
 
 def validate(scorer: CaseScorer, reporter: Reporter) -> Validation:
-    name, discussions = scorer.signature.metric, _probes()
+    """Scores the probe sets, and judges whether the metric tells sound replies from poor ones."""
+    name = scorer.signature.metric
+    discussions = _probes()
     scores: dict[str, dict[str, float]] = {probe_set: {} for probe_set in (SOUND, *POOR)}
-    for (probe_set, post), scored in zip(
-        discussions, scorer.score([*discussions.values()], reporter, name), strict=True
-    ):
+    results = scorer.score([*discussions.values()], reporter, name)
+    for (probe_set, post), scored in zip(discussions, results, strict=True):
         if scored.value is not None:
             scores[probe_set][post] = scored.value
     leads = {probe_set: _lead(scores[SOUND], scores[probe_set]) for probe_set in POOR}
-    rows = [
-        [
-            probe_set.replace("_", " "),
-            str(len(by_post)),
-            ABSENT if (mean := estimate([*by_post.values()]).mean) is None else f"{mean:z.3f}",
-            _lead_text(leads[probe_set]) if probe_set in leads else "",
-        ]
-        for probe_set, by_post in scores.items()
-    ]
+    rows = []
+    for probe_set, by_post in scores.items():
+        mean = estimate([*by_post.values()]).mean
+        mean_text = ABSENT if mean is None else f"{mean:z.3f}"
+        lead_text = _lead_text(leads[probe_set]) if probe_set in leads else ""
+        rows.append([probe_set.replace("_", " "), str(len(by_post)), mean_text, lead_text])
     header = ["Replies", "Posts", "Mean", "Lead of the sound set"]
     table = Table(str(scorer.signature), header, rows, labels=1)
     subject = f"{name} with {scorer.signature.grader}" if scorer.signature.grader else name
@@ -68,16 +68,14 @@ def validate(scorer: CaseScorer, reporter: Reporter) -> Validation:
 
 
 def _probes() -> dict[tuple[str, str], Discussion]:
-    """The discussions by set and post."""
+    """Returns the discussions to score, by probe set and post id."""
     written = tomllib.loads(Path(__file__).with_name("probes.toml").read_text("utf-8"))
-    return {
-        (probe_set, post.id): Discussion.of(vars(post), replies)
-        for post in open_corpus("sample").posts
-        for probe_set, replies in {
-            **written[post.id],
-            "pasted_post": [f"{post.title}\n\n{post.body}"],
-        }.items()
-    }
+    discussions = {}
+    for post in open_corpus("sample").posts:
+        probe_sets = {**written[post.id], "pasted_post": [f"{post.title}\n\n{post.body}"]}
+        for probe_set, replies in probe_sets.items():
+            discussions[probe_set, post.id] = Discussion.of(vars(post), replies)
+    return discussions
 
 
 def _lead(sound: dict[str, float], poor: dict[str, float]) -> Estimate:

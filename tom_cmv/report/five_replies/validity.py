@@ -17,9 +17,19 @@ _NOTE = (
 
 
 def against_ratings(study: Study, ratings: Collection) -> Section:
-    rated = [((i.post_id, i.text), fmean(v.values())) for i, v in ratings.rated if not i.is_human]
+    """Returns the section on Spearman's correlation between each metric and the mean rating.
+
+    The length of a reply is correlated too, as a baseline for the metrics.
+    """
+    rated = [
+        ((item.post_id, item.text), fmean(values.values()))
+        for item, values in ratings.rated
+        if not item.is_human
+    ]
     # A reply's score depends on its text and its post alone, whichever log holds it.
-    scores = {name: dict[tuple[str, str], float]() for name in (*study.matrix_metrics, _LENGTH)}
+    scores: dict[str, dict[tuple[str, str], float]] = {
+        name: {} for name in (*study.matrix_metrics, _LENGTH)
+    }
     for row in study.table[study.table.item.isin(list(ratings.plan.posts))].itertuples():
         scores[_LENGTH] |= {(row.item, reply): len(reply.split()) for reply in row.outputs}
         for reply, matches in zip(row.outputs, details_of(row).get("matrix", []), strict=False):

@@ -11,7 +11,10 @@ _TOKENS = {"input_tokens": "Tokens in", "output_tokens": "Tokens out"}
 def answers_section(
     analysis: Analysis, title: str, note: str, headings: Mapping[str, str]
 ) -> Section:
-    """`headings` name the task's own checks."""
+    """Returns the section on each row's completions: their checks, tokens and stopped answers.
+
+    `headings` gives the column heading for each of the task's own checks.
+    """
     checks = list(analysis.results.checks.values())
     headings = {**headings, "cut_off": "Cut off", "unscored": "Unscored"}
     rows = [

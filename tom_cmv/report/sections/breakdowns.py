@@ -37,7 +37,9 @@ _NOTE = (
 def _length(post: Item) -> str | None:
     if "body" not in post:
         return None
-    return list(_LENGTHS.values())[bisect_right(list(_LENGTHS), len(post["body"].split())) - 1]
+    words = len(post["body"].split())
+    band = bisect_right(list(_LENGTHS), words) - 1
+    return list(_LENGTHS.values())[band]
 
 
 _OF_THE_POST: dict[str, Callable[[Item], str | None]] = {
@@ -48,7 +50,10 @@ _OF_THE_POST: dict[str, Callable[[Item], str | None]] = {
 
 
 def grouping(column: str, labels: Path | None) -> GroupOf:
-    """Returns the function that finds an item's group. The user's own column goes before ours."""
+    """Returns the function that finds an item's group in `column`.
+
+    A column of the user's table of `labels` takes precedence over a built-in one of that name.
+    """
     table = read_state_table(labels, "labels") if labels else None
     if table and (name := plain_name(column)) in table.columns:
         groups = _in_one_spelling({key: row.get(name, "") for key, row in table.rows.items()})
@@ -61,7 +66,7 @@ def grouping(column: str, labels: Path | None) -> GroupOf:
 
 
 def _in_one_spelling(labels: Mapping[str, str]) -> dict[str, str]:
-    """Labels that differ only in case or spacing all take the first one's spelling."""
+    """Respells labels that differ only in case or spacing as the first of them is spelled."""
     spellings: dict[str, str] = {}
     return {
         key: spellings.setdefault(" ".join(label.casefold().split()), label)
@@ -70,12 +75,16 @@ def _in_one_spelling(labels: Mapping[str, str]) -> dict[str, str]:
 
 
 def groups_of(analysis: Analysis) -> dict[str, Values]:
-    """For each group, 0 on its items and NaN on the others, so that adding it selects them."""
+    """Returns a mask for each group of --by, and raises an error if there are too many groups.
+
+    A mask is 0 on the group's items and NaN on the others, so adding it to scores selects them.
+    """
     if (group_of := analysis.options.group_of) is None:
         return {}
     items = analysis.study.items.items()
     labels = np.array([group_of(key.partition("~")[0], item) or "" for key, item in items])
-    if len(names := in_natural_order(set(labels.tolist()) - {""})) > MOST_GROUPS:
+    names = in_natural_order(set(labels.tolist()) - {""})
+    if len(names) > MOST_GROUPS:
         raise TomCmvError(
             f"--by {analysis.options.by} makes {len(names):,} groups, and the limit is "
             f"{MOST_GROUPS}. Give a column with fewer values."
@@ -84,22 +93,28 @@ def groups_of(analysis: Analysis) -> dict[str, Values]:
 
 
 class _Figure(NamedTuple):
+    """A score or a gain for each item."""
+
     values: Values
     cells: list[Cell]  # The values come from these.
 
 
 def _figures(analysis: Analysis) -> dict[str, dict[str, _Figure]]:
     """Returns each model's lead score under its plainest condition, and its gains on that score."""
-    lead, figures = analysis.lead, defaultdict[str, dict[str, _Figure]](dict)
+    lead = analysis.lead
+    figures: defaultdict[str, dict[str, _Figure]] = defaultdict(dict)
     scores = {cell: values[lead] for cell, values in analysis.scores.items() if lead in values}
-    for cell in (cell for cell in analysis.study.plainest_cells if cell in scores):
-        name = lead if cell.condition == BASELINE else f"{lead} under {cell.condition}"
-        figures[cell.model][name] = _Figure(scores[cell], [cell])
-    for arms in (arms for arms in analysis.results.arms if arms.metric == lead):
-        name = f"Reading gain over {arms.control.condition}"
-        figures[arms.control.model][name] = _Figure(arms.gains, arms.cells)
-    for cell in (cell for cell in scores if cell.condition == COMBINED):
-        if (baseline := Cell(cell.model, BASELINE)) in scores:
+    for cell in analysis.study.plainest_cells:
+        if cell in scores:
+            name = lead if cell.condition == BASELINE else f"{lead} under {cell.condition}"
+            figures[cell.model][name] = _Figure(scores[cell], [cell])
+    for arms in analysis.results.arms:
+        if arms.metric == lead:
+            name = f"Reading gain over {arms.control.condition}"
+            figures[arms.control.model][name] = _Figure(arms.gains, arms.cells)
+    for cell in scores:
+        baseline = Cell(cell.model, BASELINE)
+        if cell.condition == COMBINED and baseline in scores:
             gains = scores[cell] - scores[baseline]
             figures[cell.model]["Gain of combined"] = _Figure(gains, [cell, baseline])
     return figures
@@ -116,15 +131,16 @@ def _estimate(analysis: Analysis, figure: _Figure, group: Values | int = 0) -> E
 
 def _of_group(analysis: Analysis, figure: _Figure, group: Values) -> Estimate:
     mean = _estimate(analysis, figure, group)
-    return (
-        mean if mean.items >= GROUP_AT_LEAST else Estimate(mean.items, mean.mean, posts=mean.posts)
-    )
+    if mean.items < GROUP_AT_LEAST:
+        return Estimate(mean.items, mean.mean, posts=mean.posts)  # Too few for an interval.
+    return mean
 
 
 def _as_shown(mean: Estimate, figure: _Figure) -> list[float | None]:
     """Returns the mean and its interval's ends. A gain is in points."""
     scale = 100 if _is_gain(figure) else 1
-    return [number and scale * number for number in (mean.mean, mean.ci_low, mean.ci_high)]
+    numbers = (mean.mean, mean.ci_low, mean.ci_high)
+    return [None if number is None else scale * number for number in numbers]
 
 
 def _cell(mean: Estimate, figure: _Figure) -> str:
@@ -151,23 +167,29 @@ def _lines(
 
 
 def by_group(analysis: Analysis) -> Section:
-    by, groups = analysis.options.by, groups_of(analysis)
+    """Returns the section on scores and gains in each group of --by, with Welch's ANOVA of them."""
+    by = analysis.options.by
+    groups = groups_of(analysis)
     if not by:
         return Section("")
     section = Section(f"By {by}", [], {"groups": [], "group_tests": []})
     total = len(analysis.study.items)
-    if left_out := total - sum(int(np.isfinite(group).sum()) for group in groups.values()):
+    left_out = total - sum(int(np.isfinite(group).sum()) for group in groups.values())
+    if left_out:
         section.blocks.append(
             f"{left_out:,} of the {total:,} {analysis.units.lower()} have no {by}, and are in no "
             "group."
         )
-    figures, rows, dots = _figures(analysis) if groups else {}, [], []
+    figures = _figures(analysis) if groups else {}
+    rows = []
+    dots = []
     lines = _lines(analysis, figures)
     for model, of_model in figures.items():
         for group, members in groups.items():
             means = {name: _of_group(analysis, one, members) for name, one in of_model.items()}
             cells = (_cell(means[n], of_model[n]) if n in means else ABSENT for n in lines)
-            rows.append([model, group, f"{next(iter(means.values())).items:,}", *cells])
+            first_mean = next(iter(means.values()))
+            rows.append([model, group, f"{first_mean.items:,}", *cells])
             for name, mean in means.items():
                 about = {"model": model, "by": by, "group": group, "figure": name}
                 section.data["groups"].append(about | analysis.record(mean))
@@ -180,7 +202,8 @@ def by_group(analysis: Analysis) -> Section:
             tests[name] = "no test" if adjusted is None else p_value(p, adjusted <= ALPHA)
         rows.append([model, "Do they differ?", "", *tests.values()])
     if rows:
-        title, header = f"Scores and gains by {by}", ["Model", by, analysis.units, *lines]
+        title = f"Scores and gains by {by}"
+        header = ["Model", by, analysis.units, *lines]
         plot = Plot("groups", title, dots, list(lines), AXIS, lines)
         section.blocks += [plot, Table(title, header, rows, _NOTE)]
     return section
@@ -189,7 +212,7 @@ def by_group(analysis: Analysis) -> Section:
 def _group_tests(
     analysis: Analysis, figures: Mapping[str, _Figure], groups: Mapping[str, Values]
 ) -> dict[str, tuple[float | None, float | None]]:
-    """Returns, for each figure, the p that its groups differ, before and after correction."""
+    """Returns each figure's p-value from Welch's ANOVA, before and after Holm's correction."""
     p_values = [
         equal_means_p(analysis.mean(analysis.lead, values + m, cells) for m in groups.values())
         for values, cells in figures.values()
@@ -198,12 +221,15 @@ def _group_tests(
 
 
 def curves(analysis: Analysis) -> Section:
-    """Plots the rows that differ only in their step."""
+    """Returns the section that plots scores and gains for rows that differ only in their step."""
     series = {name: steps for name, steps in _series(analysis).items() if len(steps) > 1}
-    figures, section, dots = _figures(analysis) if series else {}, Section("Checkpoints"), []
+    figures = _figures(analysis) if series else {}
+    section = Section("Checkpoints")
+    dots = []
     for name, steps in series.items():
         short = re.sub(r" \(.*", "", name)
-        shown = name if sum(other.startswith(f"{short} (") for other in series) > 1 else short
+        is_ambiguous = sum(other.startswith(f"{short} (") for other in series) > 1
+        shown = name if is_ambiguous else short
         for step, model in sorted(steps.items()):
             for column, figure in figures.get(model, {}).items():
                 mean = _estimate(analysis, figure)
@@ -212,14 +238,15 @@ def curves(analysis: Analysis) -> Section:
                 dots += _dots(shown, str(step), column, mean, figure)
     if dots:
         columns = list(dict.fromkeys(dot.column for dot in dots))
-        description, lines = "Scores and gains by step", _lines(analysis, figures)
+        description = "Scores and gains by step"
+        lines = _lines(analysis, figures)
         plot = Plot("steps", description, dots, columns, f"Step. {AXIS}", lines, is_curve=True)
         section.blocks = [plot]
     return section
 
 
 def _series(analysis: Analysis) -> dict[str, dict[float, str]]:
-    """Returns the row at each step, under the name of all that the rows have in common."""
+    """Returns the model at each step of each series, which is named by its shared settings."""
     series: defaultdict[str, dict[float, str]] = defaultdict(dict)
     for cell in analysis.study.plainest_cells:
         run = analysis.study.cells[cell][0]

@@ -1,4 +1,4 @@
-"""The first screen's warnings that both tasks have. Each is fixed, and names its rows."""
+"""The first screen's warnings that both tasks have. Each is a fixed text with its rows."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -27,6 +27,7 @@ def naming(text: str, rows: Iterable[str]) -> list[Caution]:
 
 
 def cautions(analysis: Analysis) -> Iterator[Caution]:
+    """Yields a study's warnings: about its corpus, then about its runs, then the task's own."""
     study, checks = analysis.study, analysis.results.checks
     yield from _of_corpus(analysis)
     stopped = (cell for cell, of_cell in checks.items() if of_cell["incomplete"])
@@ -34,16 +35,14 @@ def cautions(analysis: Analysis) -> Iterator[Caution]:
     ranked = {cell.model for cell in analysis.ranks(BASELINE, analysis.lead)}
     unranked = f"Unranked, with a baseline {analysis.lead} on under {RANKED_FROM:.0%} as many items"
     yield from naming(unranked, (model for model in study.models if model not in ranked))
-    yield from naming(
-        "Answers missing, cut off or unscored",
-        (
-            cell.model
-            for cell, of_cell in checks.items()
-            if of_cell["unscored"]
-            or of_cell["cut_off"] > CUT_OFF_AT_MOST
-            or analysis.lacks_answers(of_cell)
-        ),
+    with_missing_answers = (
+        cell.model
+        for cell, of_cell in checks.items()
+        if of_cell["unscored"]
+        or of_cell["cut_off"] > CUT_OFF_AT_MOST
+        or analysis.lacks_answers(of_cell)
     )
+    yield from naming("Answers missing, cut off or unscored", with_missing_answers)
     yield from naming("Missing answers decide the reading gain", _with_unsteady_gains(analysis))
     yield from naming(_SERVERS, (model for model, urls in study.servers.items() if len(urls) > 1))
     yield from naming("Graded by itself, so it may be favoured", _self_graded(analysis))
@@ -63,9 +62,9 @@ def _of_corpus(analysis: Analysis) -> Iterator[Caution]:
 
 
 def _with_unsteady_gains(analysis: Analysis) -> Iterator[str]:
-    """Yields the models whose gain has another direction on the answered items than on all."""
-    tests = (analysis.results.of_kind(kind) for kind in (WHOLE, ANSWERED))
-    for whole, answered in zip(*tests, strict=True):
+    """Yields the models whose reading gain has another direction on answered items than on all."""
+    results = analysis.results
+    for whole, answered in zip(results.of_kind(WHOLE), results.of_kind(ANSWERED), strict=True):
         if shows_reading(analysis, whole.metric) and whole.gap.direction != answered.gap.direction:
             yield whole.cell.model
 

@@ -14,6 +14,7 @@ _LABELS = ("sentiment", "title_emotion", "body_emotion", "intent")
 
 
 def gains(analysis: Analysis) -> Section:
+    """Returns the section on each condition's gain over baseline, as a plot and a table."""
     section = Section("Do the mental states help?", [], {"findings": []})
     if comparisons := analysis.results.of_kind(BASELINE):
         title = f"Gain over baseline, in points{'' if analysis.scoring.chance else ' and percent'}"
@@ -25,25 +26,24 @@ def gains(analysis: Analysis) -> Section:
 
 
 def _plot(analysis: Analysis, comparisons: Sequence[Comparison]) -> Plot:
-    dots = [
-        Dot(*c.cell, c.metric, c.gap.points, *c.gap.t_ci or ())._replace(
-            is_square=c.cell.condition in CONTROLS
-        )
-        for c in comparisons
-        if c.gap.points is not None
-    ]
+    dots = []
+    for test in comparisons:
+        if test.gap.points is None:
+            continue
+        model, condition = test.cell
+        low, high = test.gap.t_ci or (None, None)
+        is_control = condition in CONTROLS
+        dots.append(Dot(model, condition, test.metric, test.gap.points, low, high, is_control))
     axis = "Gain over baseline in points, with its uncorrected 95% confidence interval"
     if any(dot.is_square for dot in dots):
         axis += ". Squares are controls."
-    description, lines = (
-        "Each condition's gain over the baseline",
-        dict.fromkeys(analysis.metrics, 0),
-    )
+    description = "Each condition's gain over the baseline"
+    lines = dict.fromkeys(analysis.metrics, 0)
     return Plot("gains", description, dots, analysis.metrics, axis, lines)
 
 
 def contrast(analysis: Analysis, declared: Contrast) -> Section:
-    """Sets a condition against the others that it declares."""
+    """Returns the section that compares a condition with the others that `declared` names."""
     if not (comparisons := analysis.results.of_kind(declared.family)):
         return Section(declared.title)
     table = analysis.comparison_table(
@@ -56,13 +56,14 @@ def contrast(analysis: Analysis, declared: Contrast) -> Section:
 
 
 def placebo_labels(study: Study) -> Section:
+    """Returns the section on how often the placebo's labels happen to equal the post's own."""
     runs = (run for run in study.runs if run.condition == "placebo" and run.has_text)
     posts = {item["post_id"]: item for run in runs for item in run.items.values()}.values()
     section = Section("The placebo's labels", [], {"placebo_same_labels": None})
-    section.data["self_inferred_agreement"] = []  # A kind that can tell adds to it.
+    section.data["self_inferred_agreement"] = []  # The five-replies chapter adds to this list.
     if posts:
         same = {key: [p[key] == p["placebo_states"][key] for p in posts] for key in _LABELS}
-        same["all"] = [*map(all, zip(*same.values(), strict=True))]
+        same["all"] = [all(of_post) for of_post in zip(*same.values(), strict=True)]
         shares = {key: fmean(matches) for key, matches in same.items()}
         section.data["placebo_same_labels"] = {"posts": len(posts), **shares}
         section.blocks.append(
@@ -78,6 +79,7 @@ def placebo_labels(study: Study) -> Section:
 
 
 def models(analysis: Analysis) -> Section:
+    """Returns the section on the differences between models under the same condition."""
     table = analysis.comparison_table(
         "Differences between models, in points",
         ["Model", "Minus", "Condition"],

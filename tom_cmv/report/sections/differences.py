@@ -8,6 +8,7 @@ from tom_cmv.report.sections.reading_gain import reading_gain
 
 
 def comparing_sections(analysis: Analysis) -> dict[str, Section]:
+    """Returns the sections that compare rows, in the report's order, by a short name for each."""
     return {
         "reading": reading_gain(analysis),
         "baseline": comparisons.gains(analysis),

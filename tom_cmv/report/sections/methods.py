@@ -25,7 +25,11 @@ _RULES = {
 
 
 def methods(analysis: Analysis, contents: str, question: str, rest: Iterable[str]) -> Section:
-    """The sentences run: "We used … posts of the corpus`contents`. Models were asked `question`."""
+    """Returns the section with a paragraph of methods and the table of logs used.
+
+    The task supplies parts of the paragraph: `contents` ends the sentence "We used … posts of the
+    corpus", `question` follows "Models were asked", and the sentences of `rest` come last.
+    """
     study = analysis.study
     parts = (*_data(study, contents), *_sizes(analysis), *_generation(study, question))
     text = " ".join([*parts, _STATISTICS.format(unit=study.kind.unit), *rest])
@@ -60,18 +64,19 @@ def _sizes(analysis: Analysis) -> Iterator[str]:
     sizes = [rows.item[rows.no_answer == ""].nunique() for rows in study.answers.values()]
     if min(sizes) < len(study.items):
         yield f"Each run covered {counts(sizes)} of these {unit}s."
-    if stopped := [
-        cell for cell, checks in analysis.results.checks.items() if checks["incomplete"]
-    ]:
+    stopped = [cell for cell, checks in analysis.results.checks.items() if checks["incomplete"]]
+    if stopped:
         yield f"These runs did not finish: {listed(' under '.join(cell) for cell in stopped)}."
 
 
 def _data(study: Study, contents: str) -> Iterator[str]:
-    corpus, count = study.corpus, f"{study.post_count:,}"
+    corpus = study.corpus
+    count = f"{study.post_count:,}"
     if study.kind.unit != "post":
         count = f"{counted(len(study.items), study.kind.unit)} from {count}"
     tools = sorted({f"{n} {v}" for run in study.runs for n, v in run.versions.items()})
-    version = study.runs[0].task_version and f" at task version {study.runs[0].task_version}"
+    task_version = study.runs[0].task_version
+    version = f" at task version {task_version}" if task_version else ""
     yield (
         "We ran tom-cmv, an implementation of the benchmark of Amirizaniani et al. (arXiv "
         f"2406.05659),{version} with {listed(tools)}."
@@ -85,9 +90,10 @@ def _data(study: Study, contents: str) -> Iterator[str]:
     if rules := corpus["rules"]:
         yield f"The text was cleaned by version {rules['version']} of tom-cmv's rules."
         yield from (sentence for rule, sentence in _RULES.items() if rules.get(rule))
-    if others := {
-        r.corpus_name for r in study.runs if r.corpus["text_hash"] != corpus["text_hash"]
-    }:
+    others = {
+        run.corpus_name for run in study.runs if run.corpus["text_hash"] != corpus["text_hash"]
+    }
+    if others:
         yield f"Some runs used {listed(sorted(others))}, and were compared on the posts that agree."
     if not corpus["model_written"]:
         yield _dates(study)
@@ -100,7 +106,7 @@ def _data(study: Study, contents: str) -> Iterator[str]:
 
 
 def _dates(study: Study) -> str:
-    """Of the posts that were used, which may be only some of the corpus's."""
+    """Returns a sentence on the dates of the posts used, which may be only some of the corpus's."""
     times = {item["post_id"]: item["created_utc"] for item in study.items.values()}
     days = sorted(iso(time)[:10] for time in times.values() if time is not None)
     dates = f"The posts date from {days[0]} to {days[-1]}" if days else "The posts have no dates"
@@ -110,8 +116,10 @@ def _dates(study: Study) -> str:
 
 
 def _generation(study: Study, question: str) -> Iterator[str]:
-    cells = [cell for cell, runs in study.cells.items() if runs[0].template_hash]  # Not people's.
-    if not (conditions := dict.fromkeys(cell.condition for cell in cells)):
+    # People's runs have no template, and are left out.
+    cells = [cell for cell, runs in study.cells.items() if runs[0].template_hash]
+    conditions = dict.fromkeys(cell.condition for cell in cells)
+    if not conditions:
         return
     templates = dict.fromkeys(study.cells[cell][0].template_hash[:HASH_SHOWN] for cell in cells)
     yield (

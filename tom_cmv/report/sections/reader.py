@@ -21,21 +21,29 @@ PAGE_MEGABYTES = 10  # The readers of one page hold this much text between them.
 
 
 def sampled_items(study: Study, seed: str) -> list[str]:
-    """Seeded, and first those that most runs have, so that the models stand on the same items."""
+    """Returns all item ids in a seeded order, starting with those that the most runs have.
+
+    A sample taken from the start therefore shows the models on the same items.
+    """
     runs_with = Counter(key for run in study.runs for key in run.items)
     return sorted(seeded_order(study.items, seed), key=lambda key: -runs_with[key])
 
 
 def reader(analysis: Analysis, with_text: Study, readers_on_page: int) -> Section:
-    """It holds the items that have text, with the scores of every row."""
-    study, rows = analysis.study, defaultdict(list)
+    """Returns the section in which any item can be read with every row's answers and scores.
+
+    It holds only items that have text, and a sample of them if they exceed its share of the page.
+    """
+    study = analysis.study
+    rows = defaultdict(list)
     for row in study.table.itertuples():
         rows[row.item].append(row)
     items: list[dict[str, Any]] = []
     room = PAGE_MEGABYTES * 1e6 / readers_on_page
     for key in sampled_items(with_text, "reader"):
         entry = {"id": key, **_entry(analysis, study.items[key], rows[key])}
-        if (room := room - len(htmlsafe_json_dumps([entry]))) < 0 and items:
+        room -= len(htmlsafe_json_dumps([entry]))
+        if room < 0 and items:
             break
         items.append(entry)
     lead = analysis.column_of(analysis.lead)
@@ -59,6 +67,7 @@ def reader(analysis: Analysis, with_text: Study, readers_on_page: int) -> Sectio
 
 
 def _entry(analysis: Analysis, item: Item, rows: list[Any]) -> dict[str, Any]:
+    """Returns an item's texts and states, and its answer and scores for each cell and epoch."""
     answers: dict[tuple[int, int], dict[str, Any]] = {}
     for row in rows:
         if (row.cell, row.epoch) not in answers:
@@ -84,12 +93,12 @@ def _entry(analysis: Analysis, item: Item, rows: list[Any]) -> dict[str, Any]:
 
 
 def _score(row: Any, is_graded: bool) -> list[Any]:
-    """The value, and then for each line its score, the people that it matched and the reason."""
+    """Returns a row's score, and for each reply its score, its human matches and the reason."""
     details = details_of(row)
     lines: list[Any] = [[verdict, [], ""] for verdict in details.get("verdicts", [])]
     for number, scores in enumerate(details.get("matrix", [])):
-        reasons = enumerate(details["reasons"][number] if "reasons" in details else [], 1)
-        matched = {human: reason for human, reason in reasons if reason is not None}
+        reasons = details["reasons"][number] if "reasons" in details else []
+        matched = {human: reason for human, reason in enumerate(reasons, 1) if reason is not None}
         humans = list(matched) if is_graded else [scores.index(max(scores)) + 1]
         lines.append([round(max(scores), 3), humans, "; ".join(dict.fromkeys(matched.values()))])
     return [None if math.isnan(row.value) else round(row.value, 4), lines]

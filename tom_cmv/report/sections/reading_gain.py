@@ -21,7 +21,9 @@ _HEADER = [
 
 
 def reading_gain(analysis: Analysis) -> Section:
-    section, results = Section(_TITLE), analysis.results
+    """Returns the section on what the post adds to each score, and on how models differ in that."""
+    section = Section(_TITLE)
+    results = analysis.results
     rows = [
         [
             *gain.against,
@@ -30,10 +32,10 @@ def reading_gain(analysis: Analysis) -> Section:
             gap_text(gain.gap),
             share(gain.details["no_answer"]),
             share(gain.details["against_no_answer"]),
-            f"{kept.gap.items:,}",
-            gap_text(kept.gap),
+            f"{answered.gap.items:,}",
+            gap_text(answered.gap),
         ]
-        for gain, kept in zip(results.of_kind(WHOLE), results.of_kind(ANSWERED), strict=True)
+        for gain, answered in zip(results.of_kind(WHOLE), results.of_kind(ANSWERED), strict=True)
     ]
     if rows:
         header = ["Model", "Control", "Metric", analysis.units, *_HEADER]
