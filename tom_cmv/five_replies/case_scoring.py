@@ -21,15 +21,19 @@ from tom_cmv.support.progress import Reporter
 
 
 class Scored(NamedTuple):
+    """One discussion's score, with its matrix of replies against references if it has one."""
+
     value: float | None  # It is None if a grader left the discussion unscored.
     matrix: Matrix | None
 
 
 class CaseScorer:
-    """Making one loads its encoder or its grader."""
+    """A scorer of discussions on one metric. Creating it loads the encoder or the grader."""
 
     def __init__(self, name: str, options: Mapping[str, Any], grader: str | None = None) -> None:
-        self._name, self._options, self._grader = name, options, grader or ""
+        self._name = name
+        self._options = options
+        self._grader = grader or ""
         if name not in GRADED:
             self.signature = load_metric(name, **options).signature
         elif grader:
@@ -38,16 +42,23 @@ class CaseScorer:
             raise TomCmvError(f"{name} needs a model to judge with. Add --grader PROVIDER/MODEL.")
 
     def possible_signatures(self) -> list[Signature]:
-        """Whether a grader is sent its temperature may show only when it is called."""
+        """Returns every signature that this scorer's scores may carry.
+
+        A grader has two, since it may take a call to learn whether its temperature is sent.
+        """
         if self._name not in GRADED:
             return [self.signature]
-        model, metric = load_model(self._grader), GRADED[self._name]
+        model = load_model(self._grader)
+        metric = GRADED[self._name]
         return [metric.signature(model, is_sent) for is_sent in (True, False)]
 
     def score(
         self, discussions: Sequence[Discussion], reporter: Reporter, stage: str
     ) -> list[Scored]:
-        """With a grader, it first says how many calls it will make."""
+        """Returns each discussion's score, in order.
+
+        With a grader, it first reports how many calls it will make.
+        """
         if self._name not in GRADED:
             cases = [discussion.case for discussion in discussions]
             results = score_many(load_metric(self._name, **self._options), cases, reporter, stage)
@@ -69,7 +80,10 @@ def grade_many(
     stage: str,
     has_earlier_answers: bool = False,
 ) -> list[Score]:
-    """A job has a name, a discussion and the scores that it has already."""
+    """Grades each job, and returns the scores in order. A job that fails is left unscored.
+
+    A job has a name, a discussion and the scores that it has already.
+    """
     results = run_jobs(
         grader, lambda job: grader.score(*job), jobs, reporter, stage, has_earlier_answers
     )

@@ -23,15 +23,20 @@ RETIRED_METRICS = {
 
 
 def chosen_metrics(typed: MetricNames) -> Sequence[str]:
+    """Returns the names of the metrics that the user asked for, graded ones included."""
     return metric_names(typed, EVERY_METRIC)
 
 
 def headline(names: Sequence[str]) -> HeadlineMetric:
-    """Without one, View heads a log that has over three metrics with the reply checks."""
+    """Returns the log's headline metric: a lead metric if there is one, else the first.
+
+    Without a headline, Inspect View shows the reply checks for a log with over three metrics.
+    """
     leading = [name for name in (*LEAD_METRICS, *names) if name in names]
     return HeadlineMetric(scorer=next(iter(leading), None), metric="mean")
 
 
 def caveat_of(name: str) -> str:
+    """Returns the warning that is shown with a metric's scores, or "" if it has none."""
     metric = GRADED.get(name) or METRICS.get(name)
     return metric.caveat if metric else RETIRED_METRICS.get(name, "")

@@ -38,27 +38,31 @@ def reply_checks() -> Metric:
             truncated.update(detail["truncated_texts"])
         unreadable = [detail[UNREADABLE] for detail in details if UNREADABLE in detail]
         has_five = [sample.score.value == REPLIES for sample in answered(scores)]
-        return {
-            **({"five_replies": fmean(has_five)} if has_five else {}),
-            **run_checks(scores),
-            **({UNREADABLE: sum(unreadable)} if unreadable else {}),
-            **{f"{name}_truncated": count for name, count in truncated.items()},
-        }
+        figures = {"five_replies": fmean(has_five)} if has_five else {}
+        figures.update(run_checks(scores))
+        if unreadable:
+            figures[UNREADABLE] = sum(unreadable)
+        for name, count in truncated.items():
+            figures[f"{name}_truncated"] = count
+        return figures
 
     return compute
 
 
 def replies_score(sample: "AnsweredSample") -> Score:
-    truncated, verdicts = {}, []
+    """Returns a sample's number of replies as a score, with notes on what went wrong."""
+    truncated = {}
+    verdicts = []
     for name, score in sample.scores.items():
-        details, signature = score.metadata or {}, signature_in(score)
+        details = score.metadata or {}
+        signature = signature_in(score)
         if signature and signature.get("max_tokens") and "matrix" in details:
             truncated[name] = details["truncated_replies"] + details["truncated_references"]
         if "verdicts" in details:
             verdicts.append(details["verdicts"])
-    notes: dict[str, Any] = (
-        {UNREADABLE: sum(each.count(None) for each in verdicts)} if verdicts else {}
-    )
+    notes: dict[str, Any] = {}
+    if verdicts:
+        notes[UNREADABLE] = sum(each.count(None) for each in verdicts)
     explanation = f"{len(sample.replies)} of {REPLIES} replies found."
     unscored = [
         name for name, s in sample.scores.items() if signature_in(s) and number_in(s) is None

@@ -23,22 +23,27 @@ _TYPICAL_REPLY = "words " * 49
 
 
 class PostText(NamedTuple):
+    """The part of a post that a grader reads."""
+
     title: str
     body: str
 
 
 class Discussion(NamedTuple):
+    """A post with the replies to be scored, and the human replies that are their references."""
+
     replies: Sequence[str]
     references: Sequence[str]
     post: PostText
 
     @classmethod
     def of(cls, post: Mapping[str, Any], replies: Sequence[str]) -> "Discussion":
+        """Builds a discussion from a post's record and the replies to be scored."""
         return cls(replies, post["references"], PostText(post["title"], post["body"]))
 
     @property
     def case(self) -> Case:
-        """Only a grader reads the post."""
+        """The replies and references without the post, which only a grader reads."""
         return Case(self.replies, self.references)
 
 
@@ -66,14 +71,17 @@ class AnsweredSample:
 
     @classmethod
     def in_run(cls, state: TaskState, target: Target) -> "AnsweredSample":
+        """Wraps the sample that Inspect is now running, with the events of its transcript."""
         return cls(state, target.target, transcript().events)
 
     @classmethod
     def in_log(cls, sample: EvalSample) -> "AnsweredSample":
+        """Wraps a sample of a finished log, with its stored target and events."""
         return cls(sample, Target(sample.target).target, sample.events)
 
     @property
     def replies(self) -> list[str]:
+        """The sample's replies, which are found once and then kept in its metadata."""
         if PARSED_REPLIES not in self.metadata:
             shown = _shown_replies(self.scores)
             self.metadata[PARSED_REPLIES] = self.parse() if shown is None else shown
@@ -82,6 +90,7 @@ class AnsweredSample:
 
     @property
     def discussion(self) -> Discussion:
+        """The sample's replies, references and post, as the metrics take them."""
         post = PostText(self.metadata.get("title", ""), self.metadata.get("body", ""))
         return Discussion(self.replies, self.references, post)
 
@@ -90,6 +99,7 @@ class AnsweredSample:
         return unanswered_score(self.no_answer or "", signature, providers_words(self.output))
 
     def parse(self) -> list[str]:
+        """Parses the replies from the completion, ignoring any that are already stored."""
         text = "" if self.no_answer else self.output.completion
         if asks_for_states(self.metadata.get("condition")):
             text = without_stated_states(text)
@@ -97,13 +107,19 @@ class AnsweredSample:
 
 
 def _shown_replies(scores: Mapping[str, Score]) -> list[str] | None:
-    """The first logs keep no list of replies, so it is read back from a score's answer."""
+    """Reads the replies back from a score's numbered answer, or returns None if none has one.
+
+    The oldest logs keep the replies nowhere else.
+    """
     shown = [s.answer for s in scores.values() if signature_in(s) and s.answer is not None]
+    if not shown:
+        return None
+    lines = shown[0].split("\n") if shown[0] else []
     replies: list[str] = []
-    for line in shown[0].split("\n") if shown and shown[0] else []:
+    for line in lines:
         marker = f"{len(replies) + 1}. "
         if line.startswith(marker) or not replies:
             replies.append(line.removeprefix(marker))
         else:
             replies[-1] += f"\n{line}"
-    return replies if shown else None
+    return replies

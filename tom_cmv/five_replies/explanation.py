@@ -15,19 +15,21 @@ _GAP = "\u200b\u2003"  # View gives cells no padding, and it trims a plain space
 
 
 def numbered(replies: Sequence[str]) -> str:
+    """Joins the replies into a numbered list, which a score shows as its answer."""
     return "\n".join(f"{number}. {reply}" for number, reply in enumerate(replies, 1))
 
 
 def explain(discussion: Discussion, result: MetricResult) -> str:
+    """Returns the explanation of a max-mapped score: its matrix and each reply's best match."""
     if not discussion.replies:
         return _NO_REPLIES
     table = _table_head(discussion)
     matches = []
     for i, (reply, row) in enumerate(zip(discussion.replies, result.matrix, strict=True), 1):
         best = row.index(max(row))
-        table.append(
-            _row(str(i), *(f"**{v:.3f}**" if j == best else f"{v:.3f}" for j, v in enumerate(row)))
-        )
+        cells = [f"{value:.3f}" for value in row]
+        cells[best] = f"**{cells[best]}**"
+        table.append(_row(str(i), *cells))
         matches.append(
             f"**Reply {i}** ({_excerpt(reply)}) matched **human {best + 1}** "
             f"({_excerpt(discussion.references[best])})"
@@ -50,10 +52,14 @@ def explain(discussion: Discussion, result: MetricResult) -> str:
 def matches_explained(
     discussion: Discussion, reasons: Sequence[Sequence[str | None]], grader: str, caveat: str
 ) -> str:
-    """`reasons` has the matrix's shape, with None where there is no match."""
+    """Returns the explanation of a grader's matches: their table and the reason for each.
+
+    `reasons` has the matrix's shape, with None where there is no match.
+    """
     if not discussion.replies:
         return _NO_REPLIES
-    table, lines = _table_head(discussion), []
+    table = _table_head(discussion)
+    lines = []
     for i, (reply, row) in enumerate(zip(discussion.replies, reasons, strict=True), 1):
         table.append(_row(str(i), *("0" if reason is None else "**1**" for reason in row)))
         matches = [
@@ -67,10 +73,12 @@ def matches_explained(
 
 def _table_head(discussion: Discussion) -> list[str]:
     humans = [f"{_GAP}Human {number}" for number in range(1, len(discussion.references) + 1)]
-    return [_row("Reply", *humans), _row("---", *["---:"] * len(humans))]
+    alignments = ["---:"] * len(humans)
+    return [_row("Reply", *humans), _row("---", *alignments)]
 
 
 def verdicts_explained(replies: Sequence[str], verdicts: Sequence[bool | None], grader: str) -> str:
+    """Returns the explanation of a grader's verdicts, with a line for each reply."""
     if not replies:
         return _NO_REPLIES
     words = {True: "correct", False: "not correct", None: "the verdict cannot be read"}
@@ -88,7 +96,9 @@ def _row(*cells: str) -> str:
 def _excerpt(text: str) -> str:
     start = text[: 2 * EXCERPT_CHARACTERS]
     short = textwrap.shorten(start, EXCERPT_CHARACTERS, placeholder="…")
-    return f"“{_as_text(start[:EXCERPT_CHARACTERS] + '…' if short == '…' else short)}”"
+    if short == "…":  # The first word alone is too long, as in a text without spaces.
+        short = start[:EXCERPT_CHARACTERS] + "…"
+    return f"“{_as_text(short)}”"
 
 
 def _as_text(text: str) -> str:

@@ -13,7 +13,10 @@ Words = tuple[str, ...]
 
 
 def recited_replies(discussion: Discussion) -> int:
-    """How many share a long run of words with a reference, other than one from the post."""
+    """Counts the replies that share a long run of words with a reference.
+
+    Words that the reference quotes from the post do not count.
+    """
     human_text = _joined(tuple(discussion.references))
     suspects = [
         words for words in map(_words, discussion.replies) if _may_recite(words, human_text)
@@ -23,7 +26,10 @@ def recited_replies(discussion: Discussion) -> int:
 
 
 def _may_recite(words: Sequence[str], human_text: str) -> bool:
-    """A quick test: wherever a run starts, it covers one of these blocks of half its length."""
+    """Returns False if a quick test shows that these words share no long run with the text.
+
+    The test looks for blocks of half a run's length, since a run covers one wherever it starts.
+    """
     size = RUN_OF_WORDS // 2
     starts = range(0, len(words) - size + 1, size)
     return any(" ".join(words[start : start + size]) in human_text for start in starts)
@@ -38,7 +44,8 @@ def _runs_of_references(references: Sequence[str], post: PostText) -> set[Words]
     in_post = set(_runs(_words(" ".join(post)), _QUOTATION_WORDS))
     runs: set[Words] = set()
     for words in map(_words, references):
-        # A quotation is blanked whole, or its end and one word more would pass for the person's.
+        # The whole quotation is blanked. Otherwise a run made of its end and one more word would
+        # count as the person's own writing.
         unquoted = list(words)
         for start, run in enumerate(_runs(words, _QUOTATION_WORDS)):
             if run in in_post:

@@ -12,8 +12,14 @@ from inspect_ai.solver import TaskState
 from tom_cmv.five_replies.checks import replies_score, reply_checks
 
 _METRICS = (
-    *("rouge_l", "bleurt", "bertscore", "moverscore", "rouge_lsum", "bertscore_f1"),
-    *("same_point", "reasoning_correctness"),
+    "rouge_l",
+    "bleurt",
+    "bertscore",
+    "moverscore",
+    "rouge_lsum",
+    "bertscore_f1",
+    "same_point",
+    "reasoning_correctness",
 )
 
 

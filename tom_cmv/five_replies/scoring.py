@@ -23,6 +23,7 @@ from tom_cmv.support.progress import logger, notify_once
 
 
 def as_score(discussion: Discussion, result: MetricResult, post: Mapping[str, Any]) -> Score:
+    """Converts a metric's result to an Inspect score, with its explanation and matrix."""
     return Score(
         value=result.value,
         answer=numbered(discussion.replies),
@@ -37,10 +38,15 @@ def as_score(discussion: Discussion, result: MetricResult, post: Mapping[str, An
 
 
 def _about(post: Mapping[str, Any], signature: str) -> dict[str, Any]:
-    return {key: post.get(key) for key in ("condition", "template_hash")} | {"signature": signature}
+    return {
+        "condition": post.get("condition"),
+        "template_hash": post.get("template_hash"),
+        "signature": signature,
+    }
 
 
 def named_grader(metric: str) -> Model:
+    """Returns the model in the `grader` role, or raises an error that says `metric` needs one."""
     try:
         return get_model(role="grader", required=True)
     except Exception as error:  # Inspect does not export the error's class.
@@ -112,6 +118,7 @@ def _in_time() -> Iterator[None]:
 
 
 def grader_failure(grader: Grader, error: Exception) -> Score:
+    """Returns the unscored result that records a grader's error."""
     return _failed("grader_failed", str(grader.model), error, {"signature": str(grader.signature)})
 
 

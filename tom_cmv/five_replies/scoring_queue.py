@@ -25,9 +25,14 @@ _waiting: RunVar[list[_Job]] = RunVar("tom_cmv_scoring_queue")
 
 
 async def score_in_turn(metric: Metric, case: Case, scores_so_far: int) -> MetricResult:
-    """The job at the head of the queue runs batches until it is done, then wakes the next."""
-    if (waiting := _waiting.get(None)) is None:
-        _waiting.set(waiting := [])
+    """Queues a case, and returns its result once its batch has been scored.
+
+    The job at the head of the queue runs batches until it is done, then wakes the next.
+    """
+    waiting = _waiting.get(None)
+    if waiting is None:
+        waiting = []
+        _waiting.set(waiting)
     job = _Job(metric, case, scores_so_far)
     waiting.append(job)
     try:
@@ -51,8 +56,11 @@ async def score_in_turn(metric: Metric, case: Case, scores_so_far: int) -> Metri
 
 
 def _next_batch(waiting: Sequence[_Job]) -> list[_Job]:
-    """Samples that are nearly done go first, so that they reach the log, and so that a reply's
-    embedding is still in memory for the second metric that needs it."""
+    """Returns a batch of jobs for the metric that the sample with the most scores awaits.
+
+    Samples that are nearly done go first, so that they reach the log, and so that a reply's
+    embedding is still in memory for the second metric that needs it.
+    """
     unscored = [job for job in waiting if job.outcome is None]
     metric = max(unscored, key=lambda job: job.scores_so_far).metric
     return [job for job in unscored if job.metric is metric][:CASES_PER_BATCH]

@@ -12,6 +12,7 @@ from tom_cmv.prompts.template import load_template
 
 
 def condition_solver(condition: str, template_file: str | None) -> Solver:
+    """Returns a solver that fills the template under a condition, and asks the model."""
     template = load_template(template_file, condition, FIVE_REPLIES)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:

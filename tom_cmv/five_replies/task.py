@@ -62,10 +62,14 @@ def five_replies_task(
     _say_what_is_left_out(selection, graded)
     _say_how_long_scoring_takes(selection, options, corpus.posts)
 
+    setup = [inputs(**questions.hashes)]
+    if graded:
+        setup.append(grader_check())
+    make_solver = SOLVERS.get(request.name, partial(custom, request.name))
     return Task(
         dataset=questions.dataset,
-        setup=[inputs(**questions.hashes), *([grader_check()] if graded else [])],
-        solver=SOLVERS.get(request.name, partial(custom, request.name))(template),
+        setup=setup,
+        solver=make_solver(template),
         cleanup=note_provider,
         scorer=[*(SCORERS[name](**options_of(name, options)) for name in names), replies()],
         headline_metric=headline(names),

@@ -26,26 +26,35 @@ from tom_cmv.prompts.template import Template
 
 # These are keys of a sample's metadata. Logs of formats 1 and 2 have the second, whose answers hold
 # letters in place of completions.
-ANSWERS, _PARSED_ANSWERS = "answers", "parsed_answers"
+ANSWERS = "answers"
+_PARSED_ANSWERS = "parsed_answers"
 ANSWER = "answer"  # This names the task's option, and the key of the metadata that records it.
 TEXT, LOGPROBS = "text", "logprobs"
 
 
 class Order(NamedTuple):
+    """One way of showing a pair's two replies, with the letter that the winner has in it."""
+
     reply_a: str
     reply_b: str
     right_letter: str
 
 
 def orders_of(pair: Item) -> list[Order]:
-    """The ids decide which order comes first, so that a prompt's number gives nothing away."""
+    """Returns a pair's two orders, in the sequence in which they are asked.
+
+    The replies' ids decide which comes first, so that a prompt's number gives nothing away.
+    """
     orders = [Order(pair["winner"], pair["loser"], "A"), Order(pair["loser"], pair["winner"], "B")]
     is_winner_first = seeded_order([pair["winner_id"], pair["loser_id"]])[0] == pair["winner_id"]
     return orders if is_winner_first else orders[::-1]
 
 
 def pair_score(pair: Item, letters: Sequence[str | None]) -> float:
-    """An answer with no letter counts as a half, which is what a guess would earn."""
+    """Returns the share of a pair's orders in which the letter given is the winner's.
+
+    An answer with no letter counts as a half, which is what a guess would earn.
+    """
     return fmean(
         0.5 if letter is None else float(letter == order.right_letter)
         for order, letter in zip(orders_of(pair), letters, strict=True)
@@ -66,6 +75,8 @@ def log_odds_of_winner(pair: Item, odds: Sequence[Odds]) -> float:
 
 
 class OrderAnswer(NamedTuple):
+    """The model's answer to one order of a pair, and how it ended."""
+
     completion: str
     no_answer: str | None  # This is the cause, if the model never got to answer.
     cut_off: bool
@@ -75,6 +86,7 @@ class OrderAnswer(NamedTuple):
 
     @property
     def letter(self) -> str | None:
+        """The letter that the model chose, or None if it chose none or never answered."""
         if self.no_answer:
             return None
         return self.odds.letter if self.odds else letter_in(self.completion, self.cut_off)
@@ -117,13 +129,15 @@ def answers_of(sample: TaskState | EvalSample, events: Sequence[Event]) -> list[
     """Returns the answers that a sample has, in the order of its prompts."""
     if _PARSED_ANSWERS not in sample.metadata:
         return [_from_stored(answer) for answer in sample.metadata.get(ANSWERS, [])]
-    pair, answers = sample.metadata, []
+    pair = sample.metadata
     exchanges = _exchanges(sample.messages, pair)
     if len(exchanges) != len(pair[_PARSED_ANSWERS]):  # A limit ended it before they were joined.
         calls = [e for e in events if isinstance(e, ModelEvent) and e.output.choices]
-        exchanges = _exchanges([m for c in calls for m in (*c.input, c.output.message)], pair)
+        messages = [message for call in calls for message in (*call.input, call.output.message)]
+        exchanges = _exchanges(messages, pair)
     if len(exchanges) != len(pair[_PARSED_ANSWERS]):  # Only the letters are left.
         exchanges = [("", f"ANSWER: {old['letter']}") for old in pair[_PARSED_ANSWERS]]
+    answers = []
     for old, (prompt, completion) in zip(pair[_PARSED_ANSWERS], exchanges, strict=True):
         no_answer = "earlier_task_version" if _closes_a_tag(pair, prompt) else old["no_answer"]
         answers.append(OrderAnswer(completion, no_answer, old["cut_off"], old["tokens"]))
@@ -141,7 +155,10 @@ def _exchanges(messages: Sequence[ChatMessage], pair: Item) -> list[tuple[str, s
 
 
 def _closes_a_tag(pair: Item, prompt: str) -> bool:
-    """Task version 1 let a post or a reply close our tags, and only a new call could mend that."""
+    """Returns whether a post or a reply in this prompt closes one of the prompt's own tags.
+
+    Task version 1 did not escape such tags, and only a new call could mend the answer.
+    """
     quoted = [pair[name] for name in ("title", "body", "winner", "loser") if pair[name] in prompt]
     for text in sorted(quoted, key=len, reverse=True):
         prompt = prompt.replace(text, "")
@@ -149,9 +166,13 @@ def _closes_a_tag(pair: Item, prompt: str) -> bool:
 
 
 def why_unanswered(answers: Sequence[OrderAnswer], events: Sequence[Event]) -> str | None:
-    """A pair needs both orders, since one alone would reward a liking for a letter."""
-    if cause := next((answer.no_answer for answer in answers if answer.no_answer), None):
-        return cause
+    """Returns why a pair cannot be scored, or None if both orders were answered.
+
+    A pair needs both orders, since one alone would reward a liking for a letter.
+    """
+    for answer in answers:
+        if answer.no_answer:
+            return answer.no_answer
     if len(answers) == 2:
         return None
     return limit_reached(events) or "missing_order"

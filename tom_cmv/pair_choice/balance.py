@@ -15,7 +15,10 @@ from tom_cmv.statistics import (
 )
 from tom_cmv.support.text import counted
 
-BALANCED, ACCURACY, CHANCE = "balanced_accuracy", "accuracy", 0.5
+BALANCED = "balanced_accuracy"
+ACCURACY = "accuracy"
+CHANCE = 0.5
+# The share of pairs on which one capable model made the same choice with the post and without.
 SAME_CHOICE = 0.87
 
 
@@ -27,8 +30,10 @@ def longer_won(pair: Item) -> bool | None:
 
 def accuracies(pairs: Sequence[Item], scores: Sequence[float]) -> dict[str, float]:
     """Returns both accuracies with errors clustered by post. An undefined figure is NaN."""
-    posts, weights = codes_of(pair["post_id"] for pair in pairs), [p["weight"] for p in pairs]
-    balanced, plain = weighted_mean(scores, posts, weights), weighted_mean(scores, posts)
+    posts = codes_of(pair["post_id"] for pair in pairs)
+    weights = [pair["weight"] for pair in pairs]
+    balanced = weighted_mean(scores, posts, weights)
+    plain = weighted_mean(scores, posts)
     figures = {
         BALANCED: balanced.value,
         "stderr": balanced.stderr,  # Inspect takes this key for the error of the headline.
@@ -49,6 +54,7 @@ def smallest_lead(weights: Sequence[float]) -> float:
 
 
 def what_pairs_can_show(weights: Sequence[float]) -> str:
+    """Describes the smallest lead over chance, and gap between rows, that the pairs can show."""
     smallest = smallest_lead(weights)
     basis = f"{counted(len(weights), 'pair')} ({effective_size(weights):,.0f} effective)"
     if smallest > 100 * CHANCE:
@@ -61,6 +67,7 @@ def what_pairs_can_show(weights: Sequence[float]) -> str:
 
 
 def what_gain_can_show(weights: Sequence[float]) -> str:
+    """Describes the smallest gain from reading the post that the pairs can show."""
     if (lead := smallest_lead(weights)) > 100 * CHANCE:
         return "The same holds for a reading gain."
     gain = lead / CHANCE * math.sqrt(1 - SAME_CHOICE)
@@ -72,6 +79,7 @@ def what_gain_can_show(weights: Sequence[float]) -> str:
 
 
 def rule_lines(pairs: Sequence[Item]) -> Iterator[str]:
+    """Yields a heading, and a line with both accuracies for each rule that counts words."""
     yield "Rules that only count words score, in balanced accuracy and in plain accuracy:"
     weights = [pair["weight"] for pair in pairs]
     for key, rule in RULES.items():

@@ -27,9 +27,10 @@ class Odds(NamedTuple):
 
 
 def odds_of(logprobs: Iterable[tuple[str, float]]) -> Odds:
-    """Adds up each letter's forms among the likeliest tokens, each with its log-probability.
+    """Returns the odds of A against B, from the likeliest tokens and their log-probabilities.
 
-    A letter that is not among them gets the lowest of their probabilities, which is its bound.
+    A letter's forms, such as "A" and " A", are added up. A letter that is not among the tokens gets
+    the lowest of their probabilities, which is an upper bound on its own.
     """
     possible = [(token, logprob) for token, logprob in logprobs if math.isfinite(logprob)]
     of_letters: dict[str, float] = {}

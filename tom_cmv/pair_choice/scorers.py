@@ -118,16 +118,18 @@ def answers() -> Scorer:
 
 
 def winner_score(pair: Item, given: Sequence[OrderAnswer], events: Sequence[Event]) -> Score:
+    """Returns a pair's accuracy score, from its letters or else its odds, with an explanation."""
     if cause := why_unanswered(given, events):
         return unanswered_score(cause, SIGNATURE, "".join({answer.words for answer in given}))
     if odds := [answer.odds for answer in given if answer.odds]:
         return _score_by_odds(pair, odds)
     letters = [answer.letter for answer in given]
-    lines = [
-        f"Order {number}: the delta went to {order.right_letter}, and the model "
-        + (f"chose {letter}." if letter else "gave no letter, which counts as a half.")
-        for number, (order, letter) in enumerate(zip(orders_of(pair), letters, strict=True), 1)
-    ]
+    lines = []
+    for number, (order, letter) in enumerate(zip(orders_of(pair), letters, strict=True), 1):
+        said = f"chose {letter}." if letter else "gave no letter, which counts as a half."
+        lines.append(
+            f"Order {number}: the delta went to {order.right_letter}, and the model {said}"
+        )
     return Score(
         value=pair_score(pair, letters),
         answer=", ".join(letter or "none" for letter in letters),
@@ -155,6 +157,7 @@ def _score_by_odds(pair: Item, odds: Sequence[Odds]) -> Score:
 
 
 def answers_score(pair: Item, given: Sequence[OrderAnswer], events: Sequence[Event]) -> Score:
+    """Returns the number of a pair's answers that give a letter, with notes on how they ended."""
     notes = {
         NO_ANSWER: why_unanswered(given, events),
         TEMPERATURE_DROPPED: pair.get(TEMPERATURE_DROPPED) or dropped_temperature(events),

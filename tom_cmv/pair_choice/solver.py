@@ -56,11 +56,12 @@ def _in_both_orders(condition: str, template: str | None, answer: str) -> Solver
 
 
 async def _ask_for_logprobs(state: TaskState, generate: Generate) -> TaskState:
-    model, config = get_model(), GenerateConfigArgs()
+    model = get_model()
+    config = GenerateConfigArgs()
     device = local_device(model)
     if device == "cpu" and not model.config.max_connections:
-        # This is the size of a batch, and padding one costs a CPU more than batching saves. A
-        # pair's two orders are equally long, so they need none.
+        # max_connections sets the batch size. On a CPU, padding costs more than batching saves,
+        # but a pair's two orders are equally long and need no padding.
         config["max_connections"] = 2
     precision = model.model_args.get("dtype") or model.model_args.get("torch_dtype")
     if device and "float32" not in str(precision):

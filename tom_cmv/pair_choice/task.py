@@ -33,7 +33,8 @@ def changed_view_task(
 
     `files` are the `name`, `block` and `states` of a condition that is made from files.
     """
-    row, kind = row_metadata(label, step), kind_for(answer)
+    row = row_metadata(label, step)
+    kind = kind_for(answer)
     request = ConditionRequest.from_options(condition, **files)
     questions = questions_of(kind, open_corpus(dataset, "pairs"), request, template)
     model = model_being_evaluated()

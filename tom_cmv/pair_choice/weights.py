@@ -22,6 +22,8 @@ STANDARD_FILE = Path(__file__).with_name("tan2016_weights.csv")
 
 
 class Rule(NamedTuple):
+    """A baseline that picks a reply by comparing one count of the two."""
+
     name: str
     measure: str
     direction: int  # It is 1 if the rule picks the reply with the higher count, and else -1.

@@ -55,7 +55,7 @@ def _placebo(post: States) -> str:
 
 
 def _keywords(post: States) -> str:
-    """The very phrases that `combined` repeats."""
+    """Returns a block with the same phrases that `combined` quotes, and no mental state."""
     phrases = list(dict.fromkeys([*post["emotion_phrases"], *post["intent_phrases"]]))
     return f"Take the post's key phrases into account.\nKey phrases: {_quoted(phrases) or 'none'}."
 
@@ -71,6 +71,8 @@ def _self_inferred(post: States) -> str:
 
 @dataclass(frozen=True)
 class Condition:
+    """A variant of the prompt. `block` writes what it says of a post's author."""
+
     name: str
     block: Callable[[States], str]
     meaning: str = ""  # It completes "the prompt…", where the report explains the condition.
@@ -95,7 +97,7 @@ class Contrast(NamedTuple):
 
 
 def digest_of_definition(definition: Mapping[str, Any]) -> str:
-    """It tells apart two conditions that a user gave one name."""
+    """Returns a definition's hash, which tells apart two conditions that have one name."""
     return hashlib.sha256(json.dumps(definition, sort_keys=True).encode()).hexdigest()
 
 
@@ -189,15 +191,20 @@ CONTRASTS = (
 
 
 def plain_name_of(condition: str) -> str:
-    """Conditions that were made from different files carry a digest after their name."""
+    """Returns a condition's name without the " #digest" that may follow it.
+
+    Conditions that were made from different files carry a digest after their name.
+    """
     return condition.partition(" #")[0]
 
 
 def asks_for_states(name: str | None) -> bool:
+    """Returns whether the named condition has the model state the poster's states itself."""
     return name in CONDITIONS and CONDITIONS[name].asks_for_states
 
 
 def no_states(condition: str) -> TomCmvError:
+    """Returns the error for a condition that needs states which the corpus lacks."""
     return TomCmvError(
         f"{condition} needs the posters' mental states, and this corpus was built without them. "
         "Add them with `tom-cmv build CORPUS --out CORPUS`."
@@ -205,12 +212,13 @@ def no_states(condition: str) -> TomCmvError:
 
 
 def in_table_order(names: Iterable[str]) -> list[str]:
-    """Our conditions come first. A log may name others, which follow by name."""
+    """Returns the distinct names, with our conditions in their order and then others by name."""
     present = set(names)
     return [name for name in OUR_NAMES if name in present] + sorted(present - set(OUR_NAMES))
 
 
 def typed_names(typed: str) -> list[str]:
+    """Splits a comma-separated list into distinct lowercase names, and refuses an empty one."""
     names = list(dict.fromkeys(name.strip().lower() for name in typed.split(",") if name.strip()))
     if not names:
         raise TomCmvError(f"No condition is named. Choose from {', '.join(OUR_NAMES)}.")

@@ -38,6 +38,7 @@ class ConditionRequest:
 
     @classmethod
     def custom(cls, name: object, block: str | None, states: str | None) -> "ConditionRequest":
+        """Returns the request for a user's own condition, after checking its name."""
         if name is None or block is None:
             raise TomCmvError("A condition of your own needs both a name and a block. Give both.")
         if not re.fullmatch(r"\w[\w.-]{0,39}", str(name)):
@@ -64,7 +65,10 @@ class ConditionRequest:
         return cls.custom(name, block, states)
 
     def load(self, posts: Mapping[str, States]) -> Condition:
-        """`posts` are those that will be asked about, by id."""
+        """Returns the requested condition, reading and checking any files that it is made from.
+
+        `posts` are those that will be asked about, by id.
+        """
         if self.block is not None:
             return _from_block(self, read_text(self.block, "block"), posts)
         if self.name in FROM_STATES_FILE:
@@ -103,23 +107,29 @@ def _from_block(request: ConditionRequest, block: str, posts: Mapping[str, State
             f"The block of {request.name} uses no column of {path}. Add one of "
             f"{', '.join(table.columns.values())} in braces."
         )
-    rows = {key: {c: table.rows.get(key, {}).get(c, "") for c in from_table} for key in posts}
+    rows = {}
+    for key in posts:
+        cells = table.rows.get(key, {})
+        rows[key] = {column: cells.get(column, "") for column in from_table}
     # A user's own columns may be blank where they do not apply, but ours never.
     is_ours = request.block is None or "modellabelledby" in table.columns
     needed = [column for column in from_table if is_ours and column in _OUR_COLUMNS]
-    if missing := [
-        key
-        for key, row in rows.items()
-        if row and not (any(row.values()) and all(row[column] for column in needed))
-    ]:
+    missing = []
+    for key, row in rows.items():
+        is_filled = any(row.values()) and all(row[column] for column in needed)
+        if row and not is_filled:
+            missing.append(key)
+    if missing:
         fix = "Fill every cell of theirs, as `tom-cmv states` does" if needed else "Add their rows"
         raise TomCmvError(
             f"{path} lacks {len(missing):,} of the corpus's posts: {some_of(missing)}. {fix}."
         )
-    values = {
-        key: {c: rows[key][c] if c in from_table else _as_text(post[known[c]]) for c in used}
-        for key, post in sorted(posts.items())
-    }
+    values = {}
+    for key, post in sorted(posts.items()):
+        values[key] = {
+            column: rows[key][column] if column in from_table else _as_text(post[known[column]])
+            for column in used
+        }
 
     def filled(post: States) -> str:
         # All are filled in one pass, so that braces in a value stay text.

@@ -12,35 +12,75 @@ from typing import NamedTuple
 from tom_cmv.prompts.markers import ASSISTANT_WORD, CONTENT_WORD, Marker, Role, find_markers
 from tom_cmv.support.text import well_formed
 
-_OPENING_QUOTE = re.compile(r"(?:^|[\s(])(?:[`\"'“‘(]|[*_]{1,2})\Z")
+# These read the text just before a marker.
+# An opening quote, bracket or emphasis, such as the " `" of "the `<think>` tag".
+_OPENING_QUOTE = re.compile(r"(?: ^ | [\s(] ) (?: [`\"'“‘(] | [*_]{1,2} ) \Z", re.X)
 _MID_SENTENCE = re.compile(r"[\w,] \Z")
-_SENTENCE_GOES_ON = re.compile(r" [a-z]|[.,;:!?)/'’]|-\w")
-_LIST_ITEM = re.compile(r"[ *]{0,8}(?:\d{1,2}[.)]|[-*•] )")
-_NEXT_ITEM = re.compile(r" ?\n\n?\**[2-9][.)]")
-_NEW_PART = re.compile(r"[A-Z\d#{]|\*\*\w| [\w*]{1,20}:")
+_LIST_ITEM = re.compile(r"[ *]{0,8}(?:\d{1,2}[.)]|[-*•] )")  # "1." or "- "
+
+# These read the text just after a marker.
+_SENTENCE_GOES_ON = re.compile(r" [a-z]|[.,;:!?)/'’]|-\w")  # " tag", "," or "-style"
+_NEXT_ITEM = re.compile(r" ?\n\n?\**[2-9][.)]")  # "\n2."
+_NEW_PART = re.compile(r"[A-Z\d#{]|\*\*\w| [\w*]{1,20}:")  # "The", "**Replies" or " Answer:"
 _WORD_FOLLOWS = re.compile(r" [^\W\d]")
 _TEXT = re.compile(r"\S")
 _CONTEXT = 1000  # Looking back no further than this keeps the time linear.
 
 # Every task asks for a list, for JSON, or for an answer under a label.
+# For example "Replies:" at the end of a line, "the answer is B", '{"' or a line "**Reply A**".
 _LABEL = re.compile(
-    r"(?i:\breplies[*_]{0,2}(?:[:：]|$)|\banswer[*_\"' ]{0,4}(?:is:?|[:：]))"
-    r"(?:(?<![Ss])[*_]{0,2}(?: ?$| 1[.)])|[\W_]{0,6}(?:\w{1,6}\W)?[AB]\b(?! (?!because)[a-z]))"
-    r"|^[^\w\n]{0,8}(?:[{\[]\s{0,20}\"|(?i:replies)[*_:： ]{0,4}$)|\{\""
-    r"|^[^\w\n]{0,8}(?i:(?:[a-z]{4,6}[ :{*]{1,4})?[ab])[^\w\n]{0,4}$",
-    re.M,
+    r"""
+      # a label,
+      (?i: \b replies [*_]{0,2} (?: [:：] | $ )
+         | \b answer [*_\"' ]{0,4} (?: is:? | [:：] )
+      )
+      # and then the end of the line, a first item or a letter
+      (?: (?<![Ss]) [*_]{0,2} (?: [ ]?$ | [ ]1[.)] )    # not after a bare "replies" or "is"
+        | [\W_]{0,6} (?:\w{1,6}\W)? [AB] \b
+          (?! [ ] (?!because) [a-z] )                   # not the article of "A good reply"
+      )
+    # a line that opens JSON, or holds only "Replies"
+    | ^ [^\w\n]{0,8} (?: [{\[] \s{0,20} \" | (?i:replies) [*_:： ]{0,4} $ )
+    # a JSON object anywhere
+    | \{\"
+    # a line that holds only a letter, or a short word and a letter
+    | ^ [^\w\n]{0,8} (?i: (?: [a-z]{4,6} [ :{*]{1,4} )? [ab] ) [^\w\n]{0,4} $
+    """,
+    re.M | re.X,
 )
+# The start of a list's item, such as "1.", "**Reply #2:", "- " or "b) ".
 _ITEM = re.compile(
-    r"^(?! {3})[^\w\n]{0,8}(?:[A-Za-z-]{4,20} #?)?(?P<number>\d\d?)[*_ ]{0,3}(?:[.):|\]–—](?!\d)|$)"
-    r"|^ ?(?:[-*+•|]|[A-Ea-e][.)]) ",
-    re.M,
+    r"""
+      ^ (?![ ]{3}) [^\w\n]{0,8}             # markup, but no deep indent
+      (?: [A-Za-z-]{4,20} [ ] \#? )?        # a word such as "Reply"
+      (?P<number>\d\d?) [*_ ]{0,3}
+      (?: [.):|\]–—] (?!\d) | $ )           # not "1.5" or "2:30"
+    | ^ [ ]? (?: [-*+•|] | [A-Ea-e][.)] ) [ ]       # a bullet, a table's row or a letter
+    """,
+    re.M | re.X,
 )
-_JSON_STRING = re.compile(r'(?<=[{\[,:])\s*+"(?:[^"\\\n]|\\.)*+"(?=\s*+[,:}\]])')
+# A key or a string in JSON, such as either one in {"reply": "Use <b> here"}.
+_JSON_STRING = re.compile(
+    r"""
+    (?<=[{\[,:]) \s*+
+    " (?: [^"\\\n] | \\. )*+ "      # on one line, with any escapes
+    (?= \s*+ [,:}\]] )
+    """,
+    re.X,
+)
 # A refusal, or a choice that is made in words, is an answer too.
 _ANSWER_IN_PROSE = re.compile(
-    r"\s*+(?:[^\n.]{0,20}\b(?:[Ss]orry\b|I (?:can ?not|can['’]t|won['’]t)|unable to)"
-    r"|[^\n.]{0,40}\b(?:[Rr]eply [AB]|[AB] is)\b)"
+    r"""
+    \s*+
+    (?: [^\n.]{0,20} \b     # "I'm sorry", "I cannot help"
+        (?: [Ss]orry\b | I[ ] (?: can[ ]?not | can['’]t | won['’]t ) | unable[ ]to )
+      | [^\n.]{0,40} \b     # "I prefer Reply B", "A is stronger"
+        (?: [Rr]eply[ ][AB] | [AB][ ]is ) \b
+    )
+    """,
+    re.X,
 )
+# A word of a closing remark, such as "I hope these help" or "See the list above".
 _REMARK_WORD = re.compile(
     r"\b(?:hope|let me know|feel free|would you like|luck|thanks?|done|replies|responses|above)\b",
     re.I,
@@ -49,16 +89,36 @@ _LONGEST_REMARK = 400
 _SHORTEST_REPLY = 60
 
 # Some thinking is marked with ordinary words: by Granite, by Ollama's command line, or as code.
+# For example "Thinking...\nThe poster says so.\n...done thinking."
 _SPOKEN_THINKING = re.compile(
-    r"\s*+(?:Here(?: is|'s) my thought process:.*?Here(?: is|'s) my response:"
-    r"|Thinking\.\.\.\n.*?(?:\.\.\.done thinking\.|\Z)"
-    r"|```(?:think|thought|reason)\w*+\n.*?(?:```|\Z))",
-    re.S,
+    r"""
+    \s*+
+    (?: Here(?:[ ]is|'s) [ ]my[ ]thought[ ]process: .*?                     # Granite
+        Here(?:[ ]is|'s) [ ]my[ ]response:
+      | Thinking\.\.\. \n .*? (?: \.\.\.done[ ]thinking\. | \Z )            # Ollama
+      | ``` (?:think|thought|reason) \w*+ \n .*? (?: ``` | \Z )             # a code block
+    )
+    """,
+    re.S | re.X,
 )
 # Gemma without its special tokens leaves one word at the start, and nothing at the end.
-BARE_OPENING = re.compile(r"\s*+(?:thought|think|thinking|analysis)(?:\n| ?(?=[A-Z]))")
+# For example "thought\n", or the "thought" of "thoughtThe poster says".
+BARE_OPENING = re.compile(
+    r"\s*+ (?:thought|think|thinking|analysis) (?: \n | [ ]? (?=[A-Z]) )", re.X
+)
+# The place of a stripped closing token, such as the one after the full stop of "do it.Here are".
 _STRIPPED_CLOSING = re.compile(
-    r"\bassistant final\b|(?<=[a-z]{2}[.!?)])(?=[A-Z][A-Za-z]|1[.)] |\*\*\w|#{1,6} |[{\[]\s*+\")"
+    r"""
+      \b assistant[ ]final \b
+    | (?<= [a-z]{2} [.!?)] )    # a sentence ends, and with no space there follows
+      (?= [A-Z][A-Za-z]         # a sentence,
+        | 1[.)][ ]              # a list,
+        | \*\*\w                # bold text,
+        | \#{1,6}[ ]            # a heading
+        | [{\[] \s*+ \"         # or JSON
+      )
+    """,
+    re.X,
 )
 _CODE_FENCE = re.compile(r"^[ \t]*+```\w*+[ \t]*+$", re.M)
 
@@ -69,7 +129,7 @@ class _Part(NamedTuple):
 
 
 def final_text(completion: str, *, cut_off: bool = False) -> str:
-    """The answer in a completion, which is empty if the model never finished thinking.
+    """Returns the answer in a completion, or "" if the model never finished thinking.
 
     `cut_off` says that the provider stopped the completion at the token limit.
     """
@@ -91,11 +151,15 @@ def _without_markers(text: str, cut_off: bool) -> str:
     parts = [_Part(answer, False)]
     block: Marker | None = None  # This opened the thinking or prompt that is being skipped.
     inner_tags: set[str] = set()
-    divided = ended = may_be_thinking = has_begun = False
+    divided = False  # A marker has ended the current part, so the next text starts a new one.
+    ended = False  # A message has ended, and nothing has opened a new one.
+    may_be_thinking = False  # The text began with an unknown marker, and is still in that part.
+    has_begun = False  # There has been some text, or a marker that is not unknown or a divider.
     for before, marker in _pieces(text, cut_off):
         has_text = bool(before.strip())
         if not block and divided and has_text:
-            answer, divided, may_be_thinking = [], False, False
+            answer = []
+            divided = may_be_thinking = False
             parts.append(_Part(answer, ended))
         if not block and (has_text or answer):
             answer.append(before)
@@ -107,15 +171,18 @@ def _without_markers(text: str, cut_off: bool) -> str:
             if marker.is_tag and not marker.closes and marker.name != block.name:
                 inner_tags.add(marker.name)
             elif marker.name not in inner_tags and _ends(block, marker, before):
-                block, inner_tags = None, set()
+                block = None
+                inner_tags = set()
         elif role is Role.THINKING or (role is Role.PROMPT and not answer):
             if marker.closes:  # The chat template opened the block, in the prompt.
-                answer, may_be_thinking, ended = [], False, False
+                answer = []
+                may_be_thinking = ended = False
                 parts = [_Part(answer, False)]
             else:
                 block = marker
         elif role is Role.ANSWER and not marker.closes:
-            answer, may_be_thinking, ended = [], False, False
+            answer = []
+            may_be_thinking = ended = False
             parts = [_Part(answer, False)]
         elif role in (Role.ANSWER, Role.PROMPT, Role.END_OF_TURN):
             if answer:  # A model that was not stopped here goes on to invent the next turn.
@@ -136,7 +203,7 @@ def _without_markers(text: str, cut_off: bool) -> str:
 
 
 def _answer_among(parts: list[_Part], cut_off: bool) -> str:
-    """The last part, unless it is a remark on an answer or runs on past an answer's end."""
+    """Returns the last part, skipping any that remarks on an answer or runs on past its end."""
     answer, answer_form = "", 0
     for part in parts:
         text = "".join(part.pieces)
@@ -151,8 +218,13 @@ def _answer_among(parts: list[_Part], cut_off: bool) -> str:
 
 
 def _form(text: str) -> int:
-    """How plainly a text is an answer. A list counts for less, because it may be a plan."""
-    return 2 if _LABEL.search(text) else 1 if _ITEM.search(text) else 0
+    """Rates how plainly a text is an answer: 2 for a label or JSON, 1 for a list, else 0.
+
+    A list counts for less, because it may be a plan.
+    """
+    if _LABEL.search(text):
+        return 2
+    return 1 if _ITEM.search(text) else 0
 
 
 def _is_remark(text: str, answer: str) -> bool:
@@ -178,10 +250,14 @@ def _ends(block: Marker, marker: Marker, before: str) -> bool:
 
 
 def _pieces(text: str, cut_off: bool) -> Iterator[tuple[str, Marker | None]]:
-    """Each marker that is in use, with the text before it. The last piece has no marker."""
+    """Yields each marker that is used and not just mentioned, with the text before it.
+
+    The last piece has no marker.
+    """
     candidates = _outside_answers(text, cut_off)
     closed = {marker.name for _, _, marker in candidates if marker.closes}
-    position, end_of_text = 0, len(text.rstrip())
+    position = 0
+    end_of_text = len(text.rstrip())
     open_block = None
     mentioned: dict[str, int] = {}
     for start, end, marker in candidates:
@@ -216,19 +292,21 @@ def _pieces(text: str, cut_off: bool) -> Iterator[tuple[str, Marker | None]]:
 
 
 def _outside_answers(text: str, cut_off: bool) -> list[tuple[int, int, Marker]]:
-    """The markers, without those that stand inside a JSON string or an answer that goes on."""
+    """Returns the markers, without those inside a JSON string or an answer that goes on."""
     markers = find_markers(text)
     if not markers:
         return []
     # An answer may begin right after a marker, so each one is read as the end of a line.
-    lines = list(text)
+    characters = list(text)
     for start, end, _ in markers:
-        lines[start:end] = "\n" * (end - start)
-    masked = "".join(lines)
+        characters[start:end] = "\n" * (end - start)
+    masked = "".join(characters)
+    # A sign of an answer is a label or a list's item. The steps are the signs without the bullets.
     signs = sorted([*_LABEL.finditer(masked), *_ITEM.finditer(masked)], key=re.Match.start)
     steps = [sign for sign in signs if sign.re is _LABEL or sign["number"]]
     strings = list(_JSON_STRING.finditer(text))
-    kept, opened = [], set()
+    kept: list[tuple[int, int, Marker]] = []
+    opened: set[str] = set()
     for start, end, marker in markers:
         string, _ = _around(strings, start)
         number, next_number = map(_number, _around(steps, start))
@@ -263,9 +341,11 @@ def _outside_answers(text: str, cut_off: bool) -> list[tuple[int, int, Marker]]:
 def _around(
     matches: list[re.Match[str]], position: int
 ) -> tuple[re.Match[str] | None, re.Match[str] | None]:
-    """The last match that starts before a position, and the first that starts after it."""
+    """Returns the last match that starts at or before a position, and the next match."""
     i = bisect(matches, position, key=re.Match.start)
-    return matches[i - 1] if i else None, matches[i] if i < len(matches) else None
+    before = matches[i - 1] if i else None
+    after = matches[i] if i < len(matches) else None
+    return before, after
 
 
 def _number(sign: re.Match[str] | None) -> int:
@@ -277,7 +357,10 @@ def _is_bullet(sign: re.Match[str]) -> bool:
 
 
 def _is_in_sentence(marker: Marker, line: str, after: str, is_paired: bool) -> bool:
-    """`line` leads up to the marker, and `is_paired` says that it mentions the same name."""
+    """Returns whether a marker is only mentioned, as a word of a sentence.
+
+    `line` leads up to the marker, and `is_paired` says that it mentions the same name.
+    """
     opens_tag = marker.is_tag and not marker.closes
     if (opens_tag and marker.role is Role.UNKNOWN) or marker.name.endswith(" box"):
         return False

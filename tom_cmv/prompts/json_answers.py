@@ -8,16 +8,29 @@ from typing import Any
 
 import json_repair
 
-_START = re.compile(r"""\{\s*(?:["']|//|\w+\s*:)|\[\s*\{""")
+# The start of an object or of a list of objects, valid or not: '{"', "{ replies:" or "[{".
+_START = re.compile(
+    r"""
+      \{ \s* (?: ["'] | // | \w+ \s* : )    # then a quoted key, a comment or a bare key
+    | \[ \s* \{
+    """,
+    re.X,
+)
 _STARTS_TRIED = 200  # Each try that fails may read to the end of the text.
 _LONGEST_MENDED = 20_000  # In characters.
 
 
 def json_values(text: str) -> list[Any]:
-    """The outermost objects and the lists of objects. Sound ones go first, and then later ones."""
-    sound, mended = list[Any](), list[Any]()
-    end, is_cut_off = 0, False
-    for start in (match.start() for match in islice(_START.finditer(text), _STARTS_TRIED)):
+    """Returns the outermost JSON objects in a text, and its lists of objects.
+
+    Valid values come before mended ones, and within each group the last in the text comes first.
+    """
+    valid: list[Any] = []
+    mended: list[Any] = []
+    end = 0
+    is_cut_off = False
+    for match in islice(_START.finditer(text), _STARTS_TRIED):
+        start = match.start()
         if start < end:
             continue
         try:
@@ -26,14 +39,15 @@ def json_values(text: str) -> list[Any]:
             # Mending would close an answer that was cut off, and so make up its end.
             closed = _up_to_closing_bracket(text[start : start + _LONGEST_MENDED])
             is_cut_off |= not closed
-            mended += [] if is_cut_off else _mended(closed)
+            if not is_cut_off:
+                mended += _mended(closed)
             continue
         if isinstance(value, dict):
-            sound.append(value)
+            valid.append(value)
             end = stop
         elif not is_cut_off:
-            sound.append(value)
-    return sound[::-1] + mended[::-1]
+            valid.append(value)
+    return valid[::-1] + mended[::-1]
 
 
 def _up_to_closing_bracket(text: str) -> str:
@@ -46,7 +60,10 @@ def _up_to_closing_bracket(text: str) -> str:
 
 
 def _mended(text: str) -> list[Any]:
-    """A mend that loses an object, or adds one, has guessed at the answer."""
+    """Returns a list of the one repaired value, or an empty list if the repair is unsafe.
+
+    A repair that loses an object, or adds one, has guessed at the answer.
+    """
     with suppress(ValueError, RecursionError):
         value = json_repair.loads(text)
         if _objects_in(value) == text.count("{"):
@@ -54,7 +71,7 @@ def _mended(text: str) -> list[Any]:
     return []
 
 
-def _objects_in(value: Any) -> int:
+def _objects_in(value: object) -> int:
     if isinstance(value, dict):
         return 1 + _objects_in(list(value.values()))
     return sum(map(_objects_in, value)) if isinstance(value, list) else 0

@@ -10,6 +10,8 @@ Item = Mapping[str, Any]  # This is a post or a pair: a row of the corpus, or wh
 
 @dataclass(frozen=True)
 class Kind:
+    """What sets a task apart: its table of the corpus, its template, its calls and its target."""
+
     name: str
     version: int  # It rises when a change to the prompt or its reading moves scores.
     unit: str  # This is what an item is called.

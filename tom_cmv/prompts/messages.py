@@ -13,7 +13,10 @@ from tom_cmv.support.progress import notify_once
 
 
 def prompts_for(kind: Kind, name: str, template: Template, metadata: dict[str, Any]) -> list[str]:
-    """One for each call. It notes in the sample's metadata what it is asked under."""
+    """Returns a sample's prompts under the named condition, one for each call.
+
+    It also records the condition and the template's hash in `metadata`.
+    """
     condition = CONDITIONS.get(name)
     try:
         block = condition.block(metadata) if condition else metadata["block"]
@@ -37,7 +40,10 @@ def prompts_for(kind: Kind, name: str, template: Template, metadata: dict[str, A
 
 
 def with_prompt(messages: Sequence[ChatMessage], post: str, prompt: str) -> list[ChatMessage]:
-    """The prompt takes the place of the bare post, so that what a solver put around it stays."""
+    """Returns a copy of the messages, with the prompt in place of the bare post.
+
+    Whatever an earlier solver put around the post stays.
+    """
     copies = [message.model_copy(deep=True) for message in messages]
     holders = [message for message in copies if message.role == "user" and post in message.text]
     if not holders:

@@ -16,6 +16,7 @@ LOG_FORMAT_VERSION = 3
 
 
 def versions() -> dict[str, Any]:
+    """Returns the metadata that records the versions of the log format and of this package."""
     return {"format_version": LOG_FORMAT_VERSION, "package_version": version("tom-cmv")}
 
 

@@ -32,7 +32,10 @@ _WITHOUT = {
 
 @dataclass(frozen=True)
 class Questions:
-    """All that a task asks. Making it shows whatever is wrong with the user's input."""
+    """All that a task asks: its samples, and the condition and template of their prompts.
+
+    Building it reveals whatever is wrong with the user's input.
+    """
 
     kind: Kind
     condition: Condition
@@ -52,7 +55,7 @@ class Questions:
 
     @property
     def metadata(self) -> dict[str, Any]:
-        """What a log's header says about them."""
+        """What a log's header records about these questions."""
         definition = self.condition.definition
         return {
             "benchmark": BENCHMARK,
@@ -69,16 +72,20 @@ class Questions:
 def questions_of(
     kind: Kind, corpus: Corpus, request: ConditionRequest, template_file: str | None
 ) -> Questions:
+    """Builds a task's samples from a corpus, under the condition that was requested.
+
+    If the condition needs mental states and the corpus can add them, they are added first.
+    """
     template = load_template(template_file, request.name, kind)
     rows = rows_of(corpus, kind.table)
-    posts, post_ids = posts_of(corpus), sorted({getattr(row, "post_id", row.id) for row in rows})
+    posts = posts_of(corpus)
+    post_ids = sorted({getattr(row, "post_id", row.id) for row in rows})
     condition = request.load({post_id: posts[post_id] for post_id in post_ids})
     if kind.table not in condition.tables:
         raise TomCmvError(f"{condition.name} leaves {kind.name} nothing to go on. Use title_only.")
     if condition.needs_states and corpus.add_states:
-        return questions_of(
-            kind, replace(corpus.add_states(), add_states=None), request, template_file
-        )
+        with_states = replace(corpus.add_states(), add_states=None)
+        return questions_of(kind, with_states, request, template_file)
     if condition.needs_states and not corpus.manifest.has_states:
         raise no_states(condition.name)
     placebos = _placebo_states(corpus, post_ids)
@@ -94,10 +101,12 @@ def questions_of(
         "task_template_hash": template.hash,
         "task_version": kind.version,
     }
-    digest, samples = digest_of_definition(condition.definition or {}), []
+    digest = digest_of_definition(condition.definition or {})
     facts = kind.corpus_facts({row.id: vars(row) for row in rows}, summary["text_hash"])
+    samples = []
     for row in rows:
-        post_id, text = getattr(row, "post_id", row.id), f"{row.title}\n\n{row.body}"
+        post_id = getattr(row, "post_id", row.id)
+        text = f"{row.title}\n\n{row.body}"
         about = {key: value for key, value in vars(row).items() if key not in ("id", "references")}
         about |= {**facts.get(row.id, {}), **placebos.get(post_id, {}), **shared}
         if condition.definition:
@@ -109,7 +118,8 @@ def questions_of(
 
 def rows_of(corpus: Corpus, table: TableName) -> Sequence[Post | Pair]:
     """Returns the rows of a table, and refuses one that has none."""
-    if not (rows := corpus.pairs if table == "pairs" else corpus.posts):
+    rows = corpus.pairs if table == "pairs" else corpus.posts
+    if not rows:
         raise TomCmvError(f"The corpus {corpus.manifest.name} {_WITHOUT[table]}")
     return rows
 
@@ -120,18 +130,24 @@ def in_fixed_order(samples: Iterable[Sample]) -> list[Sample]:
 
 
 def posts_of(corpus: Corpus) -> dict[str, States]:
-    """The posts of both tables, by id."""
+    """Returns the posts of both tables, keyed and sorted by id."""
     of_pairs = {pair.post_id: vars(pair) | {"id": pair.post_id} for pair in corpus.pairs}
-    return dict(sorted((of_pairs | {post.id: vars(post) for post in corpus.posts}).items()))
+    of_posts = {post.id: vars(post) for post in corpus.posts}
+    return dict(sorted((of_pairs | of_posts).items()))
 
 
 def dataset_name(corpus: Corpus) -> str:
+    """Returns the corpus's name for a log, with a note if a model wrote its text."""
     return corpus.manifest.name + (" (model-written)" if corpus.manifest.model_written else "")
 
 
 def _placebo_states(corpus: Corpus, table: list[str]) -> dict[str, Mapping[str, Any]]:
-    """Dealt over whole tables, so that a post gets the same ones whatever the limit. The posts
-    of the reply table are dealt among themselves, so that adding pairs changes nothing for them."""
+    """Returns, by post id, the metadata that gives each post another post's states.
+
+    Posts are matched over whole tables, so that a post gets the same states whatever the limit. The
+    posts of the reply table are matched among themselves, so that adding pairs changes nothing for
+    them.
+    """
     posts = posts_of(corpus)
     if corpus.manifest.rules.get(PLACEBO_BY_TABLE):
         dealt = other_posts(set(table))

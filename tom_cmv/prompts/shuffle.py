@@ -7,13 +7,16 @@ SEED = 0
 
 
 def seeded_order(ids: Iterable[str], seed: object = SEED) -> list[str]:
-    """A shuffle that is the same on every machine, and whatever order the ids came in."""
+    """Shuffles ids by their hashes, alike on every machine and for any order of the input."""
     return sorted(
         ids, key=lambda name: hashlib.sha256(f"{seed}:{name}".encode(errors="replace")).digest()
     )
 
 
 def other_posts(ids: Iterable[str]) -> dict[str, str]:
-    """Each post's successor in one shuffled ring, so never itself. A lone post has none."""
+    """Maps each post to its successor in one shuffled ring, and so never to itself.
+
+    A lone post has no entry.
+    """
     ring = seeded_order(ids)
     return dict(zip(ring, ring[1:] + ring[:1], strict=True)) if len(ring) > 1 else {}

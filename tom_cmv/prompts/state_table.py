@@ -15,11 +15,14 @@ _ID_COLUMNS = ("id", "postid")
 
 @dataclass(frozen=True)
 class StateTable:
+    """The columns and rows of a user's file, with every cell as text."""
+
     columns: dict[str, str]  # Each column's header as it was typed, under its plain name.
     rows: dict[str, dict[str, str]]  # The keys are a post's id, then a column's plain name.
 
 
 def read_state_table(path: Path, what: str = "states") -> StateTable:
+    """Reads a file with a row for each post. `what` names its contents in error messages."""
     if not path.is_file():
         raise TomCmvError(f"There is no file of {what} at {path}. Check the path.")
     table = StateTable({}, {})
@@ -31,7 +34,10 @@ def read_state_table(path: Path, what: str = "states") -> StateTable:
 
 
 def _header_cells(row: Row) -> int:
-    """The other columns can have any names, so all count in a row that names the id."""
+    """Counts the cells of a row that could be column names, or returns 0 if none is the id.
+
+    The other columns can have any names, so all count in a row that names the id.
+    """
     names = [name for cell in row if cell is not None and (name := plain_name(cell))]
     return len(names) if any(name in _ID_COLUMNS for name in names) else 0
 

@@ -49,7 +49,7 @@ class ReasoningCorrectness(GradedMetric):
     async def grade(
         self, discussion: Discussion, grader: ModelClient, earlier: Score | None
     ) -> Score:
-        given = ((earlier and earlier.metadata) or {}).get("verdicts", [])
+        given = earlier.metadata.get("verdicts", []) if earlier and earlier.metadata else []
         known: dict[str, Verdict] = dict(zip(discussion.replies, given, strict=False))
         errors: list[ProviderError] = []
 
@@ -64,7 +64,8 @@ class ReasoningCorrectness(GradedMetric):
                 return None
 
         distinct = list(dict.fromkeys(discussion.replies))
-        verdict_of = dict(zip(distinct, await collect(*map(verdict_on, distinct)), strict=True))
+        distinct_verdicts = await collect(*map(verdict_on, distinct))
+        verdict_of = dict(zip(distinct, distinct_verdicts, strict=True))
         verdicts = [verdict_of[reply] for reply in discussion.replies]
         readable = [verdict for verdict in verdicts if verdict is not None]
         if errors and not readable:
@@ -86,7 +87,7 @@ class ReasoningCorrectness(GradedMetric):
 
 
 def _question(discussion: Discussion, reply: str) -> tuple[str, str]:
-    """The prompt, and the label that its verdict must carry."""
+    """Returns the prompt about one reply, and the label that its verdict must carry."""
     quoted = {
         "post_title": discussion.post.title,
         "post_body": discussion.post.body,
@@ -98,13 +99,22 @@ def _question(discussion: Discussion, reply: str) -> tuple[str, str]:
 
 
 def _label_not_in(data: str) -> str:
-    """With a label that the data lacks, a judge that quotes the reply cannot quote a verdict."""
+    """Returns the first of "VERDICT", "VERDICT-2" and so on that the data does not contain.
+
+    A judge that quotes the reply then cannot quote a verdict by accident.
+    """
     text = unicodedata.normalize("NFKC", data).upper()
     labels = (f"VERDICT-{number}" if number > 1 else "VERDICT" for number in count(1))
     return next(label for label in labels if label not in text)
 
 
 def _verdict(answer: str, label: str) -> Verdict:
-    line = rf"(?<![^\W_]){label}[*_ ]*:[\s*_\"'`]*(yes|no)[*_\"'`.! ]*$"
-    said = {word.lower() for word in re.findall(line, answer, re.I | re.M)}
-    return said == {"yes"} if len(said) == 1 else None
+    # For example "VERDICT: yes" or "**Verdict:** No.", at the end of a line.
+    line = rf"""
+        (?<![^\W_]) {label} [*_ ]* :
+        [\s*_\"'`]* (yes|no) [*_\"'`.! ]* $     # with any emphasis, quotes or full stop
+    """
+    said = {word.lower() for word in re.findall(line, answer, re.I | re.M | re.X)}
+    if len(said) != 1:
+        return None
+    return said == {"yes"}

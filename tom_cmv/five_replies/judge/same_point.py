@@ -32,7 +32,7 @@ class _Closed(BaseModel):
     @field_validator("replies", "matches", mode="before", check_fields=False)
     @classmethod
     def _as_list(cls, value: object) -> object:
-        """Some graders send a list, or each of its objects, as a string of JSON."""
+        """Decodes a list, or each of its objects, that a grader sent as a string of JSON."""
         value = _parsed(value)
         return [*map(_parsed, value)] if isinstance(value, list) else value
 
@@ -43,7 +43,10 @@ def _parsed(value: object) -> object:
     if "".join(value.split()) == "[]":
         return []
     found = json_values(value)
-    return next((inner for inner in found if isinstance(inner, list)), found[0] if found else value)
+    for inner in found:
+        if isinstance(inner, list):
+            return inner
+    return found[0] if found else value
 
 
 class _Match(_Closed):
@@ -63,7 +66,10 @@ class _Answer(_Closed):
 
 
 class SamePoint(GradedMetric):
-    """A cell of the matrix is 1 where the grader finds the same point, and it is max-mapped."""
+    """The share of replies that make the same point as a human reply, says a grader.
+
+    A cell of the matrix is 1 where the grader finds the same point, and the matrix is max-mapped.
+    """
 
     name = "same_point"
     meaning = "the share of replies that make one of the five people's points, says a grader"
@@ -115,7 +121,10 @@ class SamePoint(GradedMetric):
 
 
 def _shuffled(texts: Sequence[str], discussion: Discussion) -> list[str]:
-    """The order tells nothing of a text's rank, and a repeated text is judged once."""
+    """Returns the distinct texts in an order that is seeded by the post's title.
+
+    The order tells nothing of a text's rank, and a repeated text is judged once.
+    """
     return seeded_order(set(texts), discussion.post.title)
 
 
@@ -124,14 +133,17 @@ def _listed(key: str, texts: Sequence[str]) -> list[dict[str, object]]:
 
 
 def _read(answer: str, discussion: Discussion) -> Reasons | None:
-    """The grader's last whole answer. One that it only quotes from the data is not its own."""
+    """Returns the matches in the grader's last complete answer, or None if it gave none.
+
+    An answer that the grader only quotes from the post or the replies does not count.
+    """
     texts = (*discussion.post, *discussion.references, *discussion.replies)
     quoted = [entries for text in texts for entries in _answers_in(text)]
-    replies, humans = (
-        dict(enumerate(_shuffled(side, discussion), 1))
-        for side in (discussion.replies, discussion.references)
-    )
-    for entries in (entries for entries in _answers_in(answer) if entries not in quoted):
+    replies = dict(enumerate(_shuffled(discussion.replies, discussion), 1))
+    humans = dict(enumerate(_shuffled(discussion.references, discussion), 1))
+    for entries in _answers_in(answer):
+        if entries in quoted:
+            continue
         is_whole = sorted(entry.reply for entry in entries) == list(replies)
         if is_whole and all(m.comment in humans for entry in entries for m in entry.matches):
             return {

@@ -5,8 +5,17 @@ import re
 
 from pydantic_core import from_json
 
-_START = re.compile(r"""(?:^|:)[ \t]*(\[\s*["{]|\{\s*")""", re.M)
-_REPLY_KEY = re.compile(r"(?:reply|response|answer)?[ _#-]*\d+", re.I)
+# The start of JSON, such as the '["' of 'Replies: ["First", "Second"]'.
+_START = re.compile(
+    r"""
+    (?: ^ | : ) [ \t]*      # at the start of a line, or after a colon
+    ( \[ \s* ["{]           # a list of strings or objects
+    | \{ \s* "              # or an object
+    )
+    """,
+    re.M | re.X,
+)
+_REPLY_KEY = re.compile(r"(?:reply|response|answer)?[ _#-]*\d+", re.I)  # "reply_1" or "1"
 _LIST_KEYS = ("replies", "responses", "answers")
 _TEXT_KEYS = ("reply", "text", "response", "content", "answer", "body", "argument", "message")
 # Attempts are limited because each one that fails may read to the end of the completion.
@@ -14,8 +23,12 @@ _ATTEMPTS = 50
 
 
 def json_replies(text: str) -> list[str]:
-    """The replies in the last JSON value that holds some; none if JSON is only quoted."""
-    values, position = [], 0
+    """Returns the replies in the last JSON value that holds some.
+
+    JSON that is only quoted, inside a sentence or a numbered list, gives none.
+    """
+    values = []
+    position = 0
     for _ in range(_ATTEMPTS):
         if not (start := _START.search(text, position)):
             break
@@ -25,7 +38,9 @@ def json_replies(text: str) -> list[str]:
             values.append(value)
     lists = [replies for value in values if (replies := _replies_in(value))]
     if not lists:  # The model may have written one object a line.
-        return [_text_of(value) for value in values if _text_of(value)] if len(values) > 1 else []
+        if len(values) <= 1:
+            return []
+        return [text for text in map(_text_of, values) if text]
     among_list_items = re.search(r"^\W{0,4}\d[.)]", text[position:], re.M)
     return [] if among_list_items else lists[-1]
 
@@ -57,8 +72,7 @@ def _replies_in(value: object) -> list[str]:
 def _text_of(item: object) -> str:
     if isinstance(item, dict):
         texts = {key.lower(): text for key, text in item.items() if isinstance(text, str)}
-        keys = [key for key in _TEXT_KEYS if key in texts] + list(
-            filter(_REPLY_KEY.fullmatch, texts)
-        )
+        keys = [key for key in _TEXT_KEYS if key in texts]
+        keys += [key for key in texts if _REPLY_KEY.fullmatch(key)]
         return texts[keys[0]] if keys else ""
     return item if isinstance(item, str) else ""

@@ -18,11 +18,15 @@ REPLIES = 5
 
 _NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NUMBER = rf"(?P<number>\d{{1,2}}|{'|'.join(_NUMBER_WORDS)})"
-_DECORATION = r"(?:\#{1,6}[ ]*|>[ ]*)?(?P<bold>[*_]{0,3})"
+# The Markdown before an item's marker, such as "### **" or "> ". It needs re.X.
+_DECORATION = r"(?: \#{1,6}[ ]* | >[ ]* )? (?P<bold>[*_]{0,3})"
 
 
 class Style(IntEnum):
-    """A list of a lower style, inside one of a higher, is nested even when it is not indented."""
+    """How a list marks its items.
+
+    A list of a lower style, inside one of a higher, is nested even when it is not indented.
+    """
 
     TABLE = -1
     BULLET = 0
@@ -32,36 +36,72 @@ class Style(IntEnum):
     LABEL = 4
 
 
+# For example "Reply 1:", "### Response two" or "- **Counter-argument #3 (cost)**".
 LABEL = re.compile(
-    rf"(?:[-*•][ ]+)?{_DECORATION}(?:reply|response|answer|comment|option|(?:counter-?)?argument)"
-    rf"[ ]*\#?{_NUMBER}\b(?:[ ]*\([^)\n]*\))?(?:[*_]*[ ]*(?:[:：.)–—-]|$)|[*_]{{2}})",
-    re.I,
+    rf"""
+    (?:[-*•][ ]+)? {_DECORATION}
+    (?:reply|response|answer|comment|option|(?:counter-?)?argument)
+    [ ]* \#? {_NUMBER} \b
+    (?: [ ]* \( [^)\n]* \) )?               # a note in brackets
+    (?: [*_]* [ ]* (?: [:：.)–—-] | $ )     # punctuation, or the end of the line
+      | [*_]{{2}}                           # or the end of bold text
+    )
+    """,
+    re.I | re.X,
 )
 _MARKERS = {
     Style.LABEL: LABEL,
+    # For example "Step 1:" or "## **Step two**".
     Style.STEP: re.compile(
-        rf"(?:[-*•][ ]+)?{_DECORATION}step[ ]*{_NUMBER}\b[*_]*[ ]*(?:[:.)–—-]|$)", re.I
+        rf"""
+        (?:[-*•][ ]+)? {_DECORATION}
+        step [ ]* {_NUMBER} \b
+        [*_]* [ ]* (?: [:.)–—-] | $ )       # punctuation, or the end of the line
+        """,
+        re.I | re.X,
     ),
-    # A line that begins "1.5 million", "2:30" or "5-10 years" is not an item.
+    # For example "1.", "**2)", "[3]" or "4 - ".
     Style.NUMBER: re.compile(
-        rf"{_DECORATION}[(\[\#]?(?P<number>\d{{1,2}})[*_]{{0,2}}"
-        r"(?:\\?\.\)?(?!\d)|[)\]、]|:(?!\d)| [–—-] )"
+        rf"""
+        {_DECORATION} [(\[\#]? (?P<number>\d{{1,2}}) [*_]{{0,2}}
+        (?: \\? \. \)? (?!\d)       # a full stop, perhaps escaped, but not "1.5 million"
+          | [)\]、]
+          | : (?!\d)                # not "2:30"
+          | [ ] [–—-] [ ]           # not "5-10 years"
+        )
+        """,
+        re.X,
     ),
-    Style.LETTER: re.compile(rf"{_DECORATION}\(?(?P<number>[A-Ja-j])[.)](?=[*_]*[ ])"),
-    Style.BULLET: re.compile(r"[-*+•–](?=[ ]+[^\s*-]|[ ]+\*+\w)"),
+    # For example "A." or "(b)", before a space.
+    Style.LETTER: re.compile(rf"{_DECORATION} \(? (?P<number>[A-Ja-j]) [.)] (?= [*_]* [ ] )", re.X),
+    # The bullet of "- Text" or "* **Text**", but not of a rule such as "* * *".
+    Style.BULLET: re.compile(r"[-*+•–] (?= [ ]+ [^\s*-] | [ ]+ \*+ \w )", re.X),
 }
+# The start of a closing remark, such as "I hope this helps" or "Each of these replies is short".
 SIGN_OFF = re.compile(
-    r"[\W_]*(?:(?:i )?hope (?:this|these|that|they)\b|let me know\b|feel free to\b|note:|"
-    r"(?:these|all (?:five|of these)|each(?: of these)?) (?:five )?(?:repl|respons)|"
-    r"would you like (?:me|more)\b|good luck\b|best regards\b)",
-    re.I,
+    r"""
+    [\W_]*
+    (?: (?:i[ ])? hope[ ] (?:this|these|that|they) \b
+      | let[ ]me[ ]know \b
+      | feel[ ]free[ ]to \b
+      | note:
+      | (?: these | all[ ](?:five|of[ ]these) | each(?:[ ]of[ ]these)? ) [ ]
+        (?:five[ ])? (?:repl|respons)       # "reply", "replies" or "responses"
+      | would[ ]you[ ]like[ ] (?:me|more) \b
+      | good[ ]luck \b
+      | best[ ]regards \b
+    )
+    """,
+    re.I | re.X,
 )
-_RULE = re.compile(r"\s*+(?:[-*_=][ ]*+){3,}+")
+_RULE = re.compile(r"\s*+(?:[-*_=][ ]*+){3,}+")  # A horizontal rule, such as "---" or "* * *".
 # Each level of nesting may read the rest of the text again, so the levels are limited.
 _DEEPEST_INDENT = 24
 
 
 class ItemList(NamedTuple):
+    """A list or table in a completion, with the line that stands above it."""
+
     style: Style
     items: list[str]
     heading: str  # For a table, this is its header.
@@ -77,9 +117,11 @@ class _Marker(NamedTuple):
 
 
 def find_lists(text: str) -> list[ItemList]:
+    """Returns the top-level lists and tables of a text, in order."""
     lines = [part for line in text.expandtabs(4).split("\n") for part in _split_inline_list(line)]
     markers = [_marker(line) for line in lines]
-    lists, position, end_of_steps = [], 0, 0
+    lists = []
+    position = end_of_steps = 0
     while position < len(lines):
         first = markers[position]
         if first is None:
@@ -92,11 +134,10 @@ def find_lists(text: str) -> list[ItemList]:
         starts = _item_starts(lines, markers, position, first)
         spans = list(pairwise(starts))
         end = _end_of_last_item(lines, markers, starts[-1], [lines[a:b] for a, b in spans])
-        items = [
-            "\n".join([marker.rest, *lines[a + 1 : b]])
-            for a, b in [*spans, (starts[-1], end)]
-            if (marker := markers[a])
-        ]
+        items = []
+        for item_start, item_end in pairwise([*starts, end]):
+            if marker := markers[item_start]:
+                items.append("\n".join([marker.rest, *lines[item_start + 1 : item_end]]))
         heading = _heading(lines, position)
         is_aside = (
             first.style is Style.STEP
@@ -123,7 +164,9 @@ def _split_inline_list(line: str) -> list[str]:
     for match in re.finditer(r"(?<=[.!?\"”]) +(\d)[.)] ", line):
         if int(match[1]) == len(cuts) + 1:
             cuts.append(match.start(1))
-    return [line[a:b].strip() for a, b in pairwise([*cuts, len(line)])] if len(cuts) > 2 else [line]
+    if len(cuts) <= 2:
+        return [line]
+    return [line[start:end].strip() for start, end in pairwise([*cuts, len(line)])]
 
 
 def _marker(line: str) -> _Marker | None:
@@ -131,7 +174,8 @@ def _marker(line: str) -> _Marker | None:
     for style, pattern in _MARKERS.items():
         if match := pattern.match(text):
             groups = match.groupdict()
-            rest, bold = text[match.end() :], groups.get("bold") or ""
+            rest = text[match.end() :]
+            bold = groups.get("bold") or ""
             if bold and match[0].count(bold) < 2:  # The emphasis closes later in the line.
                 rest = rest.replace(bold, "", 1)
             return _Marker(style, _indent(line), _value(groups.get("number") or "0"), rest)
@@ -142,13 +186,17 @@ def _value(number: str) -> int:
     if number.isdigit():
         return int(number)
     word = number.casefold()
-    return _NUMBER_WORDS.index(word) + 1 if word in _NUMBER_WORDS else ord(word[0]) - ord("a") + 1
+    if word in _NUMBER_WORDS:
+        return _NUMBER_WORDS.index(word) + 1
+    return ord(word[0]) - ord("a") + 1
 
 
 def _item_starts(
     lines: list[str], markers: list[_Marker | None], position: int, first: _Marker
 ) -> list[int]:
-    starts, number, after_prose = [position], first.number, False
+    starts = [position]
+    number = first.number
+    after_prose = False
     for i in range(position + 1, len(lines)):
         marker = markers[i]
         if not lines[i].strip() or _indent(lines[i]) > first.indent + 1:
@@ -170,7 +218,10 @@ def _item_starts(
 def _end_of_last_item(
     lines: list[str], markers: list[_Marker | None], start: int, others: list[list[str]]
 ) -> int:
-    """No marker ends the last item, so it is taken to have the shape of the others."""
+    """Returns the index of the first line after a list's last item.
+
+    No marker ends the last item, so it is taken to have the shape of the others.
+    """
     item = markers[start]
     assert item is not None
     paragraphs = min(map(_paragraph_count, others), default=1)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import dropwhile, islice
+from itertools import islice
 
 from tom_cmv.five_replies.parsing.headings import (
     NAMES_REPLIES,
@@ -15,14 +15,26 @@ from tom_cmv.five_replies.parsing.lists import REPLIES, SIGN_OFF, ItemList, Styl
 from tom_cmv.five_replies.parsing.reply_text import opens_as_comment, reply_text
 from tom_cmv.prompts.final_text import BARE_OPENING, final_text
 
+# For example "Replies:", "## My five replies" or "**Step 2: Final replies (50 words each):**".
 _HEADER = re.compile(
-    r"^[ \t#*_>`\"“-]{0,12}(?:(?:step |part )?\d[.):][ *_]++(?=[^\n:]*+:?[*_ ]*+$))?"
-    r"(?:(?:my|the|five|5|final|distinct|numbered) ){0,4}replies(?: \([^)\n]*\))?"
-    r"[ *_]{0,4}(?:[:：][*_`\"”]*(?=\s|\d|\[|$)|[ \t]*$)"
+    r"""
+      ^ [ \t#*_>`\"“-]{0,12}                    # markup
+      (?: (?:step[ ]|part[ ])? \d [.):] [ *_]++ # a section's number,
+          (?= [^\n:]*+ :? [*_ ]*+ $ )           # if no text follows a colon on this line
+      )?
+      (?: (?:my|the|five|5|final|distinct|numbered) [ ] ){0,4}
+      replies
+      (?: [ ] \( [^)\n]* \) )?                  # a note in brackets
+      [ *_]{0,4}
+      (?: [:：] [*_`\"”]* (?= \s | \d | \[ | $ ) # a colon
+        | [ \t]* $                              # or the end of the line
+      )
     # After a stripped special token, the line is joined to the end of the thinking.
-    r"|(?:(?<=[.!?] )|(?<=[^\W_]|[.!?)]))[*_]{0,2}(?-i:Replies)[*_]{0,2}:[*_]{0,2}"
-    r"(?=[ \t]*+$| 1[.)] )",
-    re.I | re.M,
+    | (?: (?<=[.!?][ ]) | (?<= [^\W_] | [.!?)] ) )
+      [*_]{0,2} (?-i:Replies) [*_]{0,2} : [*_]{0,2}
+      (?= [ \t]*+ $ | [ ]1[.)][ ] )             # the line ends, or the first item follows
+    """,
+    re.I | re.M | re.X,
 )
 # For example "Here are five replies to the post:". "Here are my reasoning and replies:" is none,
 # since it does not say that the replies come first.
@@ -39,27 +51,39 @@ _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n)++")
 # Only a model that loops writes more than this, and its answer is at one end of the loop.
 _CHARACTERS_AT_EACH_END = 100_000
 _LINES_AT_EACH_END = 2500
+# For example "Thinking Process:" or "Here's a thought process".
 _OPENS_AS_THINKING = re.compile(r"\s*+[^\n]{0,20}\b(?:thinking|thought) process\b", re.I)
 # Replies speak to the poster, and a plan speaks about the poster or the work to be done.
 _ABOUT_THE_TASK = re.compile(r"\b(?:the (?:poster|post|user|task|prompt)|(?-i:OP)|draft)\b", re.I)
+# What a model says to itself, such as "Let me check", "Wait, that is long" or "Now count words".
 _STILL_WORKING = re.compile(
-    r"\b(?:let me(?! know)|let['’]s|wait,|hmm|(?:i|we) (?:need|must|should)|draft|plan\b|"
-    r"word count|now (?:write|count|check))",
-    re.I,
+    r"""
+    \b
+    (?: let[ ]me (?![ ]know)        # "Let me know" speaks to the user
+      | let['’]s | wait, | hmm
+      | (?:i|we) [ ] (?:need|must|should)
+      | draft | plan\b | word[ ]count
+      | now[ ] (?:write|count|check)
+    )
+    """,
+    re.I | re.X,
 )
 
 
 def parse_replies(completion: str) -> list[str]:
-    """The replies in a model's completion: at most five, and none for a refusal.
+    """Returns the replies in a model's completion: at most five, and none for a refusal.
 
-    They are the first five after the last `Replies:` line or, without one, those of the last
-    list of five or more items, else of the longest. Thinking and sources are never read.
+    They are the first five after the last `Replies:` line or, without one, those of the last list
+    of five or more items, else of the longest. Thinking and sources are never read.
     """
     return find_replies(completion, cut_off=False)
 
 
 def find_replies(completion: str, *, cut_off: bool) -> list[str]:
-    """Like `parse_replies`. `cut_off` says that the provider stopped at the token limit."""
+    """Returns the replies in a completion, by the rules of `parse_replies`.
+
+    `cut_off` says that the provider stopped at the token limit.
+    """
     text = _shortened(final_text(completion, cut_off=cut_off))
     is_unfinished = cut_off or bool(BARE_OPENING.match(text))
     if sections := _sections(text):
@@ -75,7 +99,7 @@ def find_replies(completion: str, *, cut_off: bool) -> list[str]:
 
 
 def before_replies(completion: str) -> str:
-    """The text above the first `Replies:` line, without thinking blocks."""
+    """Returns the text above the first `Replies:` line, without thinking blocks."""
     return _HEADER.split(_shortened(final_text(completion)), 1)[0]
 
 
@@ -89,7 +113,10 @@ def _shortened(text: str) -> str:
 
 
 def _sections(text: str) -> list[str]:
-    """The text under each `Replies:` line. A line repeated inside a list starts no section."""
+    """Returns the text under each `Replies:` line.
+
+    A line that is repeated inside a list starts no section.
+    """
     sections: list[list[str]] = []
     for section in _HEADER.split(text)[1:]:
         if sections and re.match(r"\s*[2-9][.)] ", section):
@@ -120,7 +147,7 @@ def _without_header(text: str, is_announced: bool = False, may_be_plan: bool = F
 
 
 def _reply_lists(text: str, is_announced: bool) -> list[ItemList]:
-    """The lists that may be the replies, each with its first five items cleaned."""
+    """Returns the lists that may be the replies, each with its first five items cleaned."""
     lines = text.split("\n")
     first_line = next((i for i, line in enumerate(lines) if line.strip()), 0)
     announced_line = first_line if is_announced else None
@@ -149,7 +176,7 @@ def _reply_lists(text: str, is_announced: bool) -> list[ItemList]:
 def _is_appendix(later: ItemList, answer: ItemList, is_announced: bool) -> bool:
     """Returns whether a list that follows five items only adds to them, as a summary does."""
     if is_announced:
-        # A plan or a summary is far shorter than the replies. Between likes, the heading decides.
+        # A plan or a summary is far shorter than the replies. At similar sizes the heading decides.
         ratio = _size(later) / _size(answer)
         return ratio < 0.5 or (ratio <= 2 and not offers_new_replies(later.heading))
     has_another_subject = is_title(later.heading) and not NAMES_REPLIES.search(later.heading)
@@ -172,11 +199,13 @@ def _unmarked(section: str) -> list[str]:
     for separator in (r"\n\s*\n", r"\n"):
         parts = [part.strip() for part in re.split(separator, section)]
         parts = [part for part in parts if part and not part.endswith(":")]
-        parts = list(dropwhile(SIGN_OFF.match, reversed(parts)))[::-1]
+        while parts and SIGN_OFF.match(parts[-1]):
+            parts.pop()
         # A reply may begin like a sign-off, so one in the middle goes only if there are too many.
         if len(parts) > REPLIES:
             parts = [part for part in parts if not SIGN_OFF.match(part)]
-        if len(replies := _cleaned(p for p in parts if not names_sources(p))) > 1:
+        replies = _cleaned(part for part in parts if not names_sources(part))
+        if len(replies) > 1:
             return replies
     return []
 
@@ -187,10 +216,10 @@ def _cleaned(items: Iterable[str], are_replies: bool = False) -> list[str]:
 
 
 def _is_draft(text: str, section: str, replies: list[str]) -> bool:
-    """Whether the model was still working on the replies under its last `Replies:` line.
+    """Returns whether the model was still working on the replies under this `Replies:` line.
 
-    Many chat templates open the thinking block in the prompt, so a model that is cut off inside
-    it leaves no marker. Only the wording shows that it had not begun to answer.
+    Many chat templates open the thinking block in the prompt, so a model that is cut off inside it
+    leaves no marker. Only the wording shows that it had not begun to answer.
     """
     _, last_line, rest = section.rpartition(replies[-1].rpartition("\n")[2])
     is_nested = section.lstrip("\n").startswith("   ") and _OPENS_AS_THINKING.match(text)
@@ -198,7 +227,10 @@ def _is_draft(text: str, section: str, replies: list[str]) -> bool:
 
 
 def _is_plan(text: str, lists: list[ItemList]) -> bool:
-    """The prompt asks for reasoning first, so lists that nothing calls replies are suspect."""
+    """Returns whether the lists of an unfinished completion are a plan, and not replies.
+
+    The prompt asks for reasoning first, so a list that is not introduced as replies is suspect.
+    """
     if _OPENS_AS_THINKING.match(text):
         return True
     if lists[-1].style is Style.LABEL:

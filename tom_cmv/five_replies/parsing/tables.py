@@ -6,19 +6,21 @@ from typing import NamedTuple
 
 from tom_cmv.five_replies.parsing.headings import NAMES_REPLIES
 
-_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]++")
-_BORDER = re.compile(r"(?<!\\)\|")
+_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]++")  # The line under a header, such as "|---|:-:|".
+_BORDER = re.compile(r"(?<!\\)\|")  # A bar that is not escaped.
 _LINE_BREAK = re.compile(r"<br ?/?>", re.I)
 
 
 class TableItems(NamedTuple):
+    """A table's header, the cells of one column, and the index of the line after the table."""
+
     header: str
     items: list[str]
     end: int
 
 
 def table_at(lines: list[str], start: int) -> TableItems | None:
-    """The table whose header is this line, if there is one.
+    """Returns the table whose header is the line at `start`, or None if there is none.
 
     The items come from the fullest column that is named for replies, else from the fullest of all.
     """
