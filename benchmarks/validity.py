@@ -1,6 +1,10 @@
 """Does a metric agree with people? Sets each against their ratings and labels.
 
 python benchmarks/validity.py DATA_FOLDER [--metrics NAMES] [--grader MODEL] [--only PART]
+
+DATA_FOLDER holds two folders. `argkp` has the dev and test CSV files of IBM/KPA_2021_shared_task.
+`counterfire` has the ratings of Preetika764/Style_control, reshaped into posts.jsonl, items.csv and
+ratings.csv, whose columns validity_counterfire.py names.
 """
 
 from collections.abc import Callable

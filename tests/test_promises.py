@@ -167,6 +167,7 @@ def test_a_stored_rating_plan_with_weights(tmp_path):
 def test_a_stored_log_with_a_retired_metric_is_shown_and_scored_further(tmp_path):
     log = shutil.copy(ROOT / "tests" / "stored" / "results-1" / "beyond_post.eval", tmp_path)
     assert "scored rouge_lsum" in succeed("score", log, "--metrics", "rouge_lsum")
+    assert "reads 0 of its answers differently" in succeed("score", log)
     assert "up to date" in succeed("score", log)
     written = report(log, "--quick", out=tmp_path / "out")
     stored = read_eval_log(log).results.scores[1].metrics["mean"].value

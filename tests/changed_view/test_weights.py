@@ -245,9 +245,9 @@ def test_another_older_file_of_scores_shows_only_plain_accuracy(tmp_path):
     assert "only plain accuracy" in alone.output and not alone.study["against_chance"]
     assert not only(alone.study["comparisons"], kind="reading")["is_claimed"]
 
-    beside = report(
-        old, ask("sample", lambda _: "ANSWER: A", "new").location, out=tmp_path / "both"
-    )
+    # Rows of one task version stand together, whether or not they have weights.
+    log = as_version_2(ask("sample", lambda _: "ANSWER: A", "new").location)
+    beside = report(old, log, out=tmp_path / "both")
     assert [row["model"] for row in beside.study["ranking"]] == ["mockllm/new"]
     assert only(beside.study["comparisons"], kind="models")["metric"] == "accuracy"
 

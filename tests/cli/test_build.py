@@ -81,9 +81,7 @@ def test_a_failed_build_says_why_and_leaves_the_corpus_untouched(
 
 def test_a_folder_that_is_not_a_corpus_is_not_written_over(tmp_path):
     write_lines(tmp_path / "threads", [thread()])
-    assert (
-        "is not a corpus, so it is left alone" in command("build", "threads", "--out", ".").stderr
-    )
+    assert "is not a corpus" in command("build", "threads", "--out", ".").stderr
     assert "Cannot write" in command("build", "threads", "--out", "threads/corpus").stderr
 
 

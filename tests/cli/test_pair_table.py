@@ -42,14 +42,13 @@ def test_a_rebuilt_folder_gives_its_new_rows_in_both_tables():
         column("id", "pairs")
 
 
-def test_a_corpus_with_no_posts_does_not_hand_out_pairs_in_their_place():
+def test_a_corpus_with_no_posts_has_its_pairs_as_its_default_table():
     build(thread())
     assert column("id") == ["p1"]
     corpus, shown = build(given_pair(1, 2))
     assert not corpus.posts and "Wrote 1 pairs" in shown and "tom_cmv/changed_view" in shown
     assert column("loser_id", "pairs") == ["p1c2"]
-    with pytest.raises(ValueError, match="no data"):
-        column("id")
+    assert column("loser_id") == ["p1c2"]
     summary = " ".join(succeed("corpus", Path("corpus").resolve()).split())
     for part in ("Pairs 1, on 1 posts", corpus.manifest.pairs_hash, "Winner: Reply 1", "a loser"):
         assert part in summary

@@ -148,6 +148,7 @@ def test_a_default_run_goes_on_without_bleurt_and_says_how_to_add_it(server, tmp
 def test_the_demo_ends_with_a_report_on_both_tasks(server, tmp_path):
     ran = run("python", "tasks/_demo.py", MODEL[1], tmp_path / "demo")
     assert ran.returncode == 0, ran.stderr
+    assert len((ran.stdout + ran.stderr).splitlines()) < 60
     results = json.loads((tmp_path / "demo" / "report" / "results.json").read_text())
     assert {study["kind"] for study in results["studies"]} == {"five_replies", "changed_view"}
 
@@ -155,7 +156,7 @@ def test_the_demo_ends_with_a_report_on_both_tasks(server, tmp_path):
 def test_the_demo_fails_when_a_task_fails(server, tmp_path):
     server.failing_calls = {1}
     ran = run("python", "tasks/_demo.py", MODEL[1], tmp_path / "demo")
-    assert ran.returncode != 0 and "The demo failed in: " in ran.stderr
+    assert ran.returncode != 0 and "The demo failed in " in ran.stderr and "Not now" in ran.stderr
     assert not (tmp_path / "demo" / "report").exists()
 
 

@@ -197,7 +197,7 @@ def test_one_condition_on_a_rebuilt_corpus_is_still_one(files, tmp_path):
 )
 def test_the_manuals_recipes_run_as_printed(number, column, name, tmp_path):
     page = (ROOT / "docs" / "experiments.md").read_text("utf-8")
-    language, code = re.findall(r"```(\w+)\n(.*?)```", page, re.S)[number]
+    language, code = re.findall(r"```(sh|python)\n(.*?)```", page, re.S)[number]
     assert len(code.splitlines()) < 20
     (tmp_path / "recipe").write_text(code)
     states = json.dumps(

@@ -178,8 +178,8 @@ def test_three_points_take_letters_too(logs, tmp_path, browser):
 def test_a_key_held_on_a_button_is_one_answer(sheet, browser):
     page = opened(browser, sheet.path)
     press(page, sheet.low[0])
-    page.focus(f"#answer-{sheet.high}")
     for key in ("Enter", "Space"):
+        page.focus(f"#answer-{sheet.high}")
         for _ in range(20):
             page.keyboard.down(key)
         page.keyboard.up(key)

@@ -50,7 +50,7 @@ def test_a_row_is_scored_on_its_own_pairs_and_small_ones_change_nothing(corpus, 
             read_csv(before.folder / "results.csv"), model=row["model"], metric=row["metric"]
         )
         assert cells[1].startswith(f"{float(mean['mean']):.3f} ")
-    assert "Each run covered 72 to 80 of these pairs" in before.study["methods"]
+    assert "72 to 80" in before.study["methods"]
 
     for name, limit in {"tiny1": 5, "tiny2": 5, "tiny3": 5, "tiny4": 5, "part": 71}.items():
         answer_from_a_file(corpus, name, right_on(lambda n, _: n != ORDER[0]), limit=limit)

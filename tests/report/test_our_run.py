@@ -19,7 +19,7 @@ def test_a_gain_that_only_the_correction_rejects_is_not_called_no_difference(our
 
 
 def test_the_results_page_gives_every_mean_and_interval(ours):
-    lines = (ROOT / "docs" / "results.md").read_text("utf-8").splitlines()
+    lines = (ROOT / "docs" / "reports.md").read_text("utf-8").splitlines()
     scores = [s for s in ours.study["scores"] if s["condition"] in ("baseline", "combined")]
     assert len(scores) == 2 * 3
     for score in scores:

@@ -84,7 +84,8 @@ def report(
         raise TomCmvError("--labels is for a split. Add --by, with one of its columns.")
     # --against may name a row that --row renames, and the analysis knows only the new name.
     prefix = f"{against}="
-    against = next((row.removeprefix(prefix) for row in rows if row.startswith(prefix)), against)
+    new_names = (row.removeprefix(prefix).strip() for row in rows if row.startswith(prefix))
+    against = next(new_names, None) or against
     group_of = grouping(by, labels) if by else None
     if grader:
         load_model(grader)

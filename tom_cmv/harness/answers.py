@@ -145,7 +145,7 @@ def _answer(record: object, place: str) -> Answer:
     if len(text) > MAX_CHARACTERS:
         raise DamagedRecordError(f"{prompt_id} is over the limit of {MAX_CHARACTERS:,} characters")
     epoch_number = str(epoch or 1).strip().removesuffix(".0")
-    if not epoch_number.isdecimal() or epoch in (0, "0"):
+    if not epoch_number.isdecimal() or epoch == 0 or int(epoch_number) == 0:
         raise TomCmvError(f"{place}: its epoch is {epoch!r}. Count epochs from 1.")
     model = str(fields.get("model") or fields.get("modelversion") or "").strip()
     return Answer(

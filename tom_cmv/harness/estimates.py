@@ -21,7 +21,7 @@ from tom_cmv.support.workload import size_of
 
 FEWEST_POSTS = 5  # With fewer, the smallest gain can be more than a score's whole range.
 # The standard deviation, over posts, of a condition's gain on baseline. The first three are from
-# the run in docs/results.md. That of same_point takes each of five replies to be a fair coin toss.
+# the run in docs/reports.md. That of same_point takes each of five replies to be a fair coin toss.
 SPREADS = {
     "rouge_l": 0.068,
     "bertscore": 0.30,

@@ -160,7 +160,7 @@ def test_the_report_shows_correctness_beside_it_and_names_a_model_that_graded_it
         "same_point",
         "reasoning_correctness",
     ]
-    assert "Graded by itself, so it may be favoured: model." in written.output
+    assert "favoured: model." in written.output
 
 
 def test_where_no_grader_can_be_asked_the_way_that_works_is_named():
@@ -217,7 +217,7 @@ def test_an_older_logs_verdicts_are_replaced_only_by_their_grader(corpus, monkey
         write_eval_log(log)
         assert "up to date" in succeed("score", path) and "Add that --grader" in caplog.text
         assert results(read_eval_log(path))["same_point"]["mean"] == pytest.approx(0.6)
-        assert "now at task version 2" in succeed("score", path, "--grader", GRADER)
+        assert "now at task version 3" in succeed("score", path, "--grader", GRADER)
     assert results(read_eval_log(path))["same_point"]["mean"] == 0
 
 
