@@ -62,7 +62,7 @@ def _run(
 def _failure(log: EvalLog) -> str | None:
     """Returns the first thing that went wrong in a run, if anything did."""
     errors = [sample.error for sample in log.samples or []]
-    if error := next(filter(None, [*errors, log.error]), None):
+    if error := next(filter(None, [log.error, *errors]), None):
         return error.message
     if log.status != "success" or not log.results:
         return "it did not finish."

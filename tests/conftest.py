@@ -1,12 +1,18 @@
+import functools
+import gc
 import io
 import json
 import os
-import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from matplotlib.figure import Figure
+from rich.syntax import Syntax
 
-from tests.support import REPLIES, loopback
+from tests.support import REPLIES, launched_chromium, loopback
+from tom_cmv.states import reader
+from tom_cmv.states.classifier import ADAPTERS, Classifier
 from tom_cmv.support.progress import notify_once
 
 if "PYTEST_XDIST_WORKER" in os.environ:
@@ -16,6 +22,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
 settings.load_profile("seeded")
+
+# A full collection walks every object of torch and Inspect, so they should be rare.
+gc.set_threshold(50_000, 20, 20)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -36,6 +45,36 @@ def separate_home(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_notice_given_yet():
     notify_once.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def blank_plots(request, monkeypatch):
+    """Saves a plot as an empty picture, unless the test is marked `draws_plots`.
+
+    The figure is still built. Turning it into SVG and PDF is most of the time of a small report.
+    """
+    if not request.node.get_closest_marker("draws_plots"):
+        monkeypatch.setattr(Figure, "savefig", lambda _, file, **options: file.write(b"<svg/>"))
+
+
+@pytest.fixture(autouse=True)
+def tracebacks_without_source(monkeypatch):
+    """Keeps excerpts of code out of the traceback that Inspect draws for each failed sample."""
+    monkeypatch.setattr(Syntax, "__rich_console__", lambda *_: ())
+
+
+@pytest.fixture(scope="session", autouse=True)
+def adapters_loaded_once():
+    """Shares the package's own two classifiers between tests."""
+    shared = functools.cache(Classifier)
+
+    def load(checkpoint):
+        is_shipped = Path(checkpoint.source).parent == ADAPTERS
+        return shared(checkpoint) if is_shipped else Classifier(checkpoint)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reader, "Classifier", load)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -90,9 +129,5 @@ def tiny_bleurt(tmp_path_factory):
 
 @pytest.fixture
 def chromium():
-    from playwright.sync_api import sync_playwright
-
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("neither chromium nor google-chrome is here")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with launched_chromium() as browser:
+        yield browser

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -145,6 +146,17 @@ def run(program, *arguments, cwd=ROOT, **environment):
         text=True,
         timeout=600,
     )
+
+
+@contextmanager
+def launched_chromium():
+    """Yields a browser. Inspect cannot run meanwhile, since Playwright holds the event loop."""
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("neither chromium nor google-chrome is here")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 class Call(NamedTuple):

@@ -78,6 +78,7 @@ def test_one_post_of_ten_that_keeps_failing_is_unscored(error, corpus, monkeypat
     assert log.results.scores[0].scored_samples == 9
 
 
+@pytest.mark.draws_plots
 @pytest.mark.parametrize("error", [failure(403, "sk-SECRET"), failure(500, "sk-SECRET")])
 def test_a_retry_asks_only_for_it_and_no_report_has_the_providers_words(
     error, corpus, monkeypatch, tmp_path

@@ -213,7 +213,8 @@ def test_two_corpora_are_compared_under_the_larger_ones_weights(leaning, pairs, 
 
 def test_another_older_log_is_weighted_from_its_own_pairs_and_says_so(leaning, pairs, tmp_path):
     old = as_version_2(ask(leaning, two_in_three, settings={"limit": 30}).location)
-    held = [p for p in pairs if p.id in read_eval_log(old).eval.dataset.sample_ids]
+    held_ids = read_eval_log(old).eval.dataset.sample_ids
+    held = [p for p in pairs if p.id in held_ids]
     right, words = expected(held, weights_of(held)), "from the pairs that it holds"
     written = report(old, out=tmp_path / "out")
     again = report(written.folder / "scores.csv", out=tmp_path / "again")

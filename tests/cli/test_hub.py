@@ -9,7 +9,6 @@ import pytest
 
 from tests.support import ROOT, loopback, run
 from tom_cmv.corpus.locate import SAMPLE_FOLDER, open_corpus
-from tom_cmv.states.reader import StateReader
 
 REPOSITORY = "lab/cmv"
 COMMIT = "1" * 40
@@ -86,7 +85,6 @@ class FakeHub:
 @pytest.fixture
 def hub(tmp_path):
     """The Hub's address is read on import, so commands run in their own process."""
-    StateReader()  # downloads the base models from the real Hub
     with loopback(fake := FakeHub()) as address:
         settings = {"HF_ENDPOINT": address, "HF_TOKEN": "hf_loopback", "HF_HUB_DISABLE_XET": "1"}
         fake.run = lambda *arguments, **more: run(
@@ -98,7 +96,7 @@ def hub(tmp_path):
 @pytest.mark.parametrize("public", [False, True])
 def test_a_pushed_corpus_is_private_unless_asked_and_opens_by_its_id(hub, tmp_path, public):
     options = ["--push-to-hub", REPOSITORY, *["--public"] * public]
-    pushed = hub.run("build", SAMPLE_FOLDER, "--out", "copy", *options)
+    pushed = hub.run("build", SAMPLE_FOLDER, "--no-states", "--out", "copy", *options)
     assert pushed.returncode == 0, pushed.stderr
     assert hub.private is not public and "ids.txt" in hub.files
     assert b"model-written" in hub.files["README.md"]

@@ -213,10 +213,10 @@ def test_a_damaged_table_says_how_to_get_it_again(mirror, tmp_path):
 
 
 def test_a_folder_never_passes_for_a_named_corpus():
-    succeed("build", "sample", "--out", "tan2016")
+    succeed("build", "sample", "--no-states", "--out", "tan2016")
     assert "tan2016-local" in succeed("corpus", "tan2016/")
     assert "give tan2016/" in refused("build", "tan2016", "--out", "tan2016")
-    succeed("build", "tan2016/", "--out", "copy")
+    succeed("build", "tan2016/", "--no-states", "--out", "copy")
 
 
 @needs_real_data

@@ -1,6 +1,7 @@
 """The `inspect` commands as users type them, against a loopback OpenAI-compatible server."""
 
 import json
+import runpy
 import shutil
 import subprocess
 import sys
@@ -153,17 +154,23 @@ def test_the_demo_ends_with_a_report_on_both_tasks(server, tmp_path):
     assert {study["kind"] for study in results["studies"]} == {"five_replies", "changed_view"}
 
 
+def demo(folder):
+    """Runs the demo in this process, where torch is already imported."""
+    model = f"openai-api/local/{folder.parent.name}"  # Inspect remembers a name's address.
+    runpy.run_path(ROOT / "tasks" / "_demo.py")["main"](model, str(folder))
+
+
 def test_the_demo_fails_when_a_task_fails(server, tmp_path):
     server.failing_calls = {1}
-    ran = run("python", "tasks/_demo.py", MODEL[1], tmp_path / "demo")
-    assert ran.returncode != 0 and "The demo failed in " in ran.stderr and "Not now" in ran.stderr
+    with pytest.raises(SystemExit, match=r"(?s)The demo failed in .*Not now"):
+        demo(tmp_path / "demo")
     assert not (tmp_path / "demo" / "report").exists()
 
 
 def test_the_demo_fails_when_most_completions_have_no_replies(server, tmp_path):
     server.completion = "That is an interesting view."
-    ran = run("python", "tasks/_demo.py", MODEL[1], tmp_path / "demo")
-    assert ran.returncode != 0 and "10 of 10 completions have no replies" in ran.stderr
+    with pytest.raises(SystemExit, match="10 of 10 completions have no replies"):
+        demo(tmp_path / "demo")
 
 
 def test_a_real_model_end_to_end(tmp_path):

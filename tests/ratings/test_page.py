@@ -10,14 +10,25 @@ from playwright.sync_api import expect
 
 from tests.made_up import evaluate, make_corpus, pair, post
 from tests.ratings.study import Study, read_csv, write_csv
-from tests.support import numbered, succeed
+from tests.support import launched_chromium, numbered, succeed
 from tom_cmv.ratings.scales import SCALES
+
+MARKUP = "</script><img src=x onerror=document.write(1)> {{ 7*7 }} &amp; <!--"
+
+
+@pytest.fixture(scope="module")
+def chromium(logs, long_logs, marked_up_logs):
+    """One browser for all the tests here. It starts once their logs are made."""
+    with launched_chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
 def browser(chromium):
     """Its tabs share their storage, as a rater's do."""
-    return chromium.new_context()
+    yield chromium.new_context()
+    for context in chromium.contexts:
+        context.close()
 
 
 def opened(browser, path):
@@ -110,20 +121,24 @@ def test_rating_going_back_reloading_saving_and_loading(study, browser):
     expect(elsewhere.locator("#count")).to_have_text("60 of 60 rated")
 
 
-@pytest.fixture
-def marked_up(tmp_path):
-    markup = "</script><img src=x onerror=document.write(1)> {{ 7*7 }} &amp; <!--"
-    corpus = make_corpus(tmp_path / "corpus", [post(0, body=markup)])
-    evaluate(corpus, tmp_path / "logs", "baseline", lambda _: numbered([f"So {markup}"] * 5))
-    return Study(tmp_path / "logs", tmp_path / "study", "--scale", 5, raters="a,b"), markup
+@pytest.fixture(scope="module")
+def marked_up_logs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("marked")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TOM_CMV_HOME", str(folder / "home"))
+        corpus = make_corpus(folder / "corpus", [post(0, body=MARKUP)])
+        evaluate(corpus, folder / "logs", "baseline", lambda _: numbered([f"So {MARKUP}"] * 5))
+    return folder / "logs"
 
 
-def test_markup_stays_text_and_a_browser_that_keeps_nothing_says_so(marked_up, browser):
-    study, markup = marked_up
+def test_markup_stays_text_and_a_browser_that_keeps_nothing_says_so(
+    marked_up_logs, tmp_path, browser
+):
+    study = Study(marked_up_logs, tmp_path / "study", "--scale", 5, raters="a,b")
     browser.add_init_script("Storage.prototype.setItem = () => { throw new Error('full') }")
     page = opened(browser, study.file("a.html"))
-    expect(page.locator("#body")).to_have_text(markup)
-    expect(page.locator("#reply")).to_have_text(f"So {markup}")
+    expect(page.locator("#body")).to_have_text(MARKUP)
+    expect(page.locator("#reply")).to_have_text(f"So {MARKUP}")
     press(page, "4", "y", "6", "2")
     expect(page.locator("#count")).to_have_text("2 of 5 rated")
     expect(page.locator("#message")).to_contain_text("does not keep your work")

@@ -127,6 +127,7 @@ def test_people_score_as_a_model_with_their_answers_does_whatever_its_template(c
     ) == POSTS
 
 
+@pytest.mark.draws_plots
 def test_a_reading_gain_a_lone_answer_and_no_raters_name_in_a_report(corpus, tmp_path):
     study = planned(corpus, tmp_path / "study", *BOTH)
     lone = next(item for item in study.sheets["ann-x"].values() if item["condition"] == "baseline")

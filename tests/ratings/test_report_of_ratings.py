@@ -112,6 +112,7 @@ def test_five_like_replies_to_a_post_are_no_more_evidence_than_one():
     assert share_of({"a": [1, 1], "b": [1]}).ci is None
 
 
+@pytest.mark.draws_plots
 def test_two_plans_are_both_reported_and_no_file_names_a_rater(logs, tmp_path):
     raters = "rater-w,rater-x,rater-y,rater-z"
     first = Study(logs, tmp_path / "first", raters=raters)

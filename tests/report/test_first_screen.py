@@ -107,15 +107,19 @@ def test_three_models_on_both_tasks_fit_a_terminal(graded, tmp_path, monkeypatch
     answers = re.sub(r'"prompt": .*', '"completion": "1. 0 1"}', prompts)
     (file := tmp_path / "answers.jsonl").write_text(answers)
     scoring = ("rouge_l,same_point", "--grader", GRADER) if graded else ("rouge_l",)
+    first, *others = models
     with grading(monkeypatch, by_first_word):
-        for model in models:
-            choose = right_on(lambda n, _: n % 3 > 0)
-            answer_from_a_file(corpus, model, choose, "baseline,combined,no_post")
-            succeed(
-                "score", file, "--dataset", corpus, "--model", f"lab/{model}", "--metrics", *scoring
-            )
-    arguments = ["report", str(tmp_path / "logs"), "--quick", "--out", "out"]
+        choose = right_on(lambda n, _: n % 3 > 0)
+        answer_from_a_file(corpus, first, choose, "baseline,combined,no_post")
+        succeed(
+            "score", file, "--dataset", corpus, "--model", f"lab/{first}", "--metrics", *scoring
+        )
     monkeypatch.chdir(tmp_path)
+    # The other models get a copy of the first one's scores, which is quicker than writing logs.
+    scores = (report("logs", "--quick", out=tmp_path / "one").folder / "scores.csv").read_bytes()
+    for name in others:
+        (tmp_path / f"{name}.csv").write_bytes(scores.replace(first.encode(), name.encode()))
+    arguments = ["report", "logs", *(f"{name}.csv" for name in others), "--quick", "--out", "out"]
     output = CliRunner(env={"COLUMNS": "80"}).invoke(main, arguments).output
     assert len(output.splitlines()) <= 50 and max(map(len, output.splitlines())) <= 80
     assert all(output.count(name) >= 2 for name in models) and "Llama2-Chat-13B" in output

@@ -145,6 +145,7 @@ def test_groups_that_do_not_differ_are_seldom_said_to(pairs, groups):
     assert alarms / 1000 < 0.09
 
 
+@pytest.mark.draws_plots
 def test_checkpoints_get_rows_in_order_and_a_curve(corpus, tmp_path):
     for step, more in ((1000, {}), (200, {}), (200, {"run": "hunter2", "label": "Other"})):
         model = right_on(lambda n, has_post, step=step: n % 2 == 0 or (has_post and step > 500))
@@ -168,6 +169,7 @@ def test_checkpoints_get_rows_in_order_and_a_curve(corpus, tmp_path):
     )
 
 
+@pytest.mark.draws_plots
 def test_a_split_finds_where_a_model_fails(corpus, tmp_path):
     answer_from_a_file(corpus, "m", right_on(lambda n, _: n % 7 > 0 if n < 40 else n % 3 == 0))
     lines = [

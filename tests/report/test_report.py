@@ -236,6 +236,7 @@ def test_unusable_logs_are_named_and_passed_over(corpus, tmp_path):
     assert not (tmp_path / "none").exists()
 
 
+@pytest.mark.draws_plots
 def test_the_sample_never_stands_beside_the_paper(tmp_path):
     for condition in ("baseline", "combined"):
         on_sample(f"tom_cmv/{condition}", dataset=str(SAMPLE_FOLDER), metrics="rouge_l")
@@ -246,6 +247,7 @@ def test_the_sample_never_stands_beside_the_paper(tmp_path):
     assert "model-written" in written.output and written.study["findings"] == []
 
 
+@pytest.mark.draws_plots
 def test_text_stays_text(tmp_path):
     nasty = r"<script>x</script> $\input{a}$ 50% a|b [c](d)"
     corpus = make_corpus(tmp_path / "=1+1", [post(0, body=nasty)])

@@ -32,7 +32,8 @@ def corpus(tmp_path):
     return made_up.make_corpus(tmp_path / "corpus", [*map(made_up.post, range(9))], PAIRS)
 
 
-def test_the_file_alone_gives_the_figures_of_the_logs_and_holds_no_text(corpus, tmp_path):
+@pytest.fixture
+def logs(corpus, tmp_path):
     logs = tmp_path / "logs"
     for model, condition, words in [
         ("a", "baseline", 3),
@@ -44,12 +45,20 @@ def test_the_file_alone_gives_the_figures_of_the_logs_and_holds_no_text(corpus, 
     ask(corpus, longer, "a")
     ask(corpus, erratic, "a", condition="combined")
     ask(corpus, lambda p: output("", "content_filter") if "WON3" in p else knowing(p), "b")
+    return logs
+
+
+@pytest.mark.draws_plots
+def test_no_file_holds_text_under_no_quotes(logs, tmp_path):
     written = report(logs, "--no-quotes", out=tmp_path / "out")
     assert not any(
         re.search(TEXT, file.read_text("utf-8", "replace")) for file in written.folder.iterdir()
     )
-    assert re.search(TEXT, report(logs, out=tmp_path / "quoted").page)
 
+
+def test_the_file_alone_gives_the_figures_of_the_logs(logs, tmp_path):
+    written = report(logs, out=tmp_path / "out")
+    assert re.search(TEXT, written.page)
     shared = written.folder / "scores.csv"
     rows = read_csv(shared)
     assert len(rows) == 4 * 9 * 2 + 3 * 13
@@ -95,6 +104,7 @@ def test_a_run_from_before_the_states_were_added_pairs_with_a_later_one(corpus, 
     assert report(out=tmp_path / "out").study["comparisons"][0]["posts"] == 9
 
 
+@pytest.mark.draws_plots
 def test_no_file_holds_a_block_or_a_local_path(corpus, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (block := tmp_path / "block.txt").write_text("A hush of a block.")

@@ -34,6 +34,7 @@ def report_in_a_new_process(*arguments):
     return ran.stdout
 
 
+@pytest.mark.draws_plots
 def test_quick_loads_no_model_and_names_what_it_leaves_out(corpus, tmp_path):
     logs = two_conditions(corpus, tmp_path / "logs", task_args={"metrics": "rouge_l,bertscore"})
     output = report_in_a_new_process(logs, "--quick", "--out", tmp_path / "quick")
@@ -65,13 +66,11 @@ def test_a_log_that_is_read_in_parts_loses_no_sample(corpus, tmp_path, epochs_mi
     ]
     for sample in log.samples:
         sample.scores["rouge_l"].value = sample.epoch / epochs
+    write_eval_log(log, str(tmp_path / "small.json"))
     log.samples[0].metadata["ballast"] = random.Random(0).randbytes(IN_PARTS_FROM_BYTES).hex()
-    # Only a log in Inspect's own format is read in parts.
-    studies = []
-    for name in ("long.eval", "long.json"):
-        write_eval_log(log, str(tmp_path / name))
-        studies.append(report(tmp_path / name, "--quick", out=tmp_path / "out").study)
-    in_parts, whole = studies
+    write_eval_log(log, str(tmp_path / "large.eval"))
+    whole = report(tmp_path / "small.json", "--quick", out=tmp_path / "out").study
+    in_parts = report(tmp_path / "large.eval", "--quick", out=tmp_path / "out").study
     assert in_parts["completions"][0]["completions"] == 3 * epochs
     assert in_parts["scores"][0]["mean"] == pytest.approx((epochs + 1) / 2 / epochs)
     assert all(in_parts[key] == whole[key] for key in ("scores", "one_to_one", "completions"))

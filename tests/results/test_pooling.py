@@ -63,6 +63,7 @@ def test_each_post_comes_from_its_fullest_run(corpus, tmp_path):
         assert words in written.notices
 
 
+@pytest.mark.draws_plots
 def test_two_servers_under_one_name_are_counted_and_not_named(tmp_path, monkeypatch):
     monkeypatch.setenv("LOCAL_API_KEY", "none")
     secrets = {"auth": {"passphrase": "hush"}, "top_k": 5, "list": [{"note": "hush"}]}

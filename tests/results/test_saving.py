@@ -112,6 +112,7 @@ def test_a_full_disk_shows_before_the_grader_is_paid(monkeypatch):
     assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
 
 
+@pytest.mark.draws_plots
 def test_a_full_disk_leaves_the_earlier_report(tmp_path):
     path, out = evaluate()[0].location, tmp_path / "out"
     report(path, out=out)

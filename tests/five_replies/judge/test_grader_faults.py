@@ -99,6 +99,7 @@ def test_verdicts_from_before_an_outage_are_not_paid_for_again(tmp_path, monkeyp
     assert (len(paid), len(later)) == (10, 90)
 
 
+@pytest.mark.draws_plots
 def test_no_file_holds_the_path_that_names_a_grader_or_a_writer(corpus, monkeypatch, tmp_path):
     grader = "openai-api/judge//home/hush/big"
     rows = [{"id": f"p{n:03}", "why": "So.", "model_labelled_by": "/hush/w"} for n in range(99)]
@@ -115,6 +116,7 @@ def test_no_file_holds_the_path_that_names_a_grader_or_a_writer(corpus, monkeypa
     assert not [file for file in written.folder.iterdir() if b"hush" in file.read_bytes()]
 
 
+@pytest.mark.draws_plots
 def test_the_report_and_validate_go_past_a_refusal_and_stop_at_a_fault(
     corpus, monkeypatch, tmp_path, caplog
 ):
