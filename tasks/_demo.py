@@ -26,9 +26,9 @@ def main(model: str, folder: str = "demo") -> None:
     logs = _run("cmv_tom.py@{}", model, folder, options, limit=5, max_tokens=250)
     _check_has_replies(logs)
 
-    print("Step 2 of 3: it picks the reply that changed the view, in 16 pairs.", flush=True)
+    print("Step 2 of 3: it picks the reply that changed the view, in 10 pairs.", flush=True)
     options = {"answer": "logprobs"}
-    logs += _run("cmv_changed_view.py@changed_view_{}", model, folder, options, limit=16)
+    logs += _run("cmv_changed_view.py@changed_view_{}", model, folder, options, limit=10)
 
     print("Step 3 of 3: the report.", flush=True)
     tom_cmv(["report", *(log.location for log in logs), "--quick", "--out", f"{folder}/report"])
