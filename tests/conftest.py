@@ -52,6 +52,7 @@ def blank_plots(request, monkeypatch):
     """Saves a plot as an empty picture, unless the test is marked `draws_plots`.
 
     The figure is still built. Turning it into SVG and PDF is most of the time of a small report.
+    A fixture of a wider scope runs before this one, so its reports always have real plots.
     """
     if not request.node.get_closest_marker("draws_plots"):
         monkeypatch.setattr(Figure, "savefig", lambda _, file, **options: file.write(b"<svg/>"))

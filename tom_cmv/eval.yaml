@@ -1,5 +1,6 @@
 # The entry for the inspect-evals register. It also needs a `source`, with the `repository_url` and
 # `repository_commit` of a public copy of this repository. Add those when you submit it.
+# The register prefers one task an entry, and warns that this one lists several.
 title: "tom-cmv: theory of mind in open-ended argument"
 common_title: tom-cmv
 description: "A model writes five replies to a post from r/ChangeMyView, with or without the poster's sentiment, emotion and intent in its prompt, or picks which of two real replies changed the poster's view."

@@ -155,6 +155,9 @@ def test_every_other_model_is_tested_against_the_one_that_is_named(run, tmp_path
         "",
         "lower",
     ]
+    renaming = ("--against", "mockllm/b", "--row", "mockllm/b= Middle")
+    renamed = report(tmp_path / "logs", *renaming, out=tmp_path / "out")
+    assert {c["against_model"] for c in renamed.study["comparisons"]} == {"Middle"}
     assert "one of: a;" in refused("report", "--against", "d", "--out", tmp_path / "out")
 
 

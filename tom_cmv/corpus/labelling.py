@@ -14,7 +14,7 @@ from tom_cmv.support.cache import DiskCache
 from tom_cmv.support.progress import Reporter, rounded_time
 
 POSTS_AT_ONCE = 16
-SECONDS_A_POST = 2.4  # This is the pace on two CPU cores, from docs/performance.md.
+SECONDS_A_POST = 2.5  # This is the pace on two CPU cores, from docs/performance.md.
 
 Text = tuple[str, str]  # This is a post's title and body.
 

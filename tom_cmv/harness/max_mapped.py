@@ -1,5 +1,6 @@
 """The max-mapped metrics as a module of Hugging Face `evaluate`, which copies this file."""
 
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -9,7 +10,7 @@ import evaluate
 from tom_cmv.metrics.scoring import score_examples
 
 
-def _as_lists(entries: Any) -> list[Any]:
+def _as_lists(entries: Iterable[str | Sequence[str]]) -> list[Sequence[str]]:
     return [[entry] if isinstance(entry, str) else entry for entry in entries]
 
 
