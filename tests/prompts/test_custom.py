@@ -126,7 +126,7 @@ def test_changed_solvers_get_rows_of_their_own_and_any_number_is_a_score(files, 
     model = get_model("mockllm/model", custom_outputs=lambda *_: output())
     for built, settings in [
         (task(), {}),
-        (task([system_message("Be answer_code."), "ours"]), {}),
+        (task([system_message("Be brief."), "ours"]), {}),
         (task([generate()], condition="Bare"), {}),
         (task([system_message("Be kind."), "ours"]), {"metadata": {"condition": "kind"}}),
     ]:

@@ -121,14 +121,19 @@ def test_rating_going_back_reloading_saving_and_loading(study, browser):
     expect(elsewhere.locator("#count")).to_have_text("60 of 60 rated")
 
 
-@pytest.fixture(scope="module")
-def marked_up_logs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("marked")
+def baseline_logs(folder, posts, replies):
+    """The logs of a model that gives these replies to every post."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TOM_CMV_HOME", str(folder / "home"))
-        corpus = make_corpus(folder / "corpus", [post(0, body=MARKUP)])
-        evaluate(corpus, folder / "logs", "baseline", lambda _: numbered([f"So {MARKUP}"] * 5))
+        corpus = make_corpus(folder / "corpus", posts)
+        evaluate(corpus, folder / "logs", "baseline", lambda _: numbered(replies))
     return folder / "logs"
+
+
+@pytest.fixture(scope="module")
+def marked_up_logs(tmp_path_factory):
+    posts, replies = [post(0, body=MARKUP)], [f"So {MARKUP}"] * 5
+    return baseline_logs(tmp_path_factory.mktemp("marked"), posts, replies)
 
 
 def test_markup_stays_text_and_a_browser_that_keeps_nothing_says_so(
@@ -435,14 +440,9 @@ def test_what_cannot_be_loaded_is_named_and_nothing_is_lost(study, browser):
 
 @pytest.fixture(scope="module")
 def long_logs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("long")
     posts = [post(number, body="The post goes on. " * 150) for number in range(2)]
-    replies = numbered([f"Reply {n} goes on. " + "It gives a reason. " * 60 for n in range(5)])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TOM_CMV_HOME", str(folder / "home"))
-        corpus = make_corpus(folder / "corpus", posts)
-        evaluate(corpus, folder / "logs", "baseline", lambda _: replies)
-    return folder / "logs"
+    replies = [f"Reply {n} goes on. " + "It gives a reason. " * 60 for n in range(5)]
+    return baseline_logs(tmp_path_factory.mktemp("long"), posts, replies)
 
 
 HIDING_BOXES = """() => [...document.querySelectorAll("body, body *")]

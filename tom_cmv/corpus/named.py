@@ -45,10 +45,8 @@ def open_named(name: str, tables: Sequence[TableName], with_states: bool = False
     which began without them can be resumed.
     """
     with_states |= name == TEST_SET
-    first, *others = (_table(name, table, with_states) for table in tables)
-    corpus = _joined(first, others[0]) if others else first
-    add_states = None if with_states else partial(open_named, name, tables, True)
-    return replace(corpus, add_states=add_states)
+    opened = {table: _table(name, table, with_states) for table in tables}
+    return _as_one_corpus(name, opened, with_states)
 
 
 def open_what_is_here(name: str) -> Corpus:
@@ -60,12 +58,11 @@ def open_what_is_here(name: str) -> Corpus:
         for t in tables
         if _folder(name, t, with_states).exists() or _source(name, t).path.exists()
     ]
-    opened = []
+    opened: dict[TableName, Corpus] = {}
     failures = {}
     for table in here or tables:
         try:
-            open_named(name, [table])
-            opened.append(table)
+            opened[table] = _table(name, table, with_states)
         except TomCmvError as error:
             failures[table] = error
     if not opened:
@@ -75,7 +72,14 @@ def open_what_is_here(name: str) -> Corpus:
             continue
         cause = f" {failures[table].message.splitlines()[0]}" if table in failures else ""
         notify_once(f"The {table} of {name} are not here.{cause} A task that needs them gets them.")
-    return open_named(name, opened)
+    return _as_one_corpus(name, opened, with_states)
+
+
+def _as_one_corpus(name: str, tables: dict[TableName, Corpus], with_states: bool) -> Corpus:
+    first, *others = tables.values()
+    corpus = _joined(first, others[0]) if others else first
+    add_states = None if with_states else partial(open_named, name, list(tables), True)
+    return replace(corpus, add_states=add_states)
 
 
 def _source(name: str, table: TableName) -> PublishedFile:

@@ -104,7 +104,6 @@ def _download_best(file: PublishedFile, reporter: Reporter) -> Path:
     partial = file.path.with_suffix(".partial")
     arrived = file.path.with_suffix(".arrived")
     failures = []
-    has_arrived = False
     for address in addresses:
         reporter.notice(f"Downloading {address}, once.")
         try:
@@ -114,13 +113,12 @@ def _download_best(file: PublishedFile, reporter: Reporter) -> Path:
             failures.append(f"{address} ({_cause(error)})")
             continue
         partial.replace(arrived)
-        has_arrived = True
         checksum = _checksum(arrived, file.algorithm)
         if checksum == file.unpacked_checksum:
             arrived.write_bytes(bz2.compress(arrived.read_bytes()))
         if checksum in (file.checksum, file.unpacked_checksum, *other_copies(file)):
             break
-    if not has_arrived:
+    if len(failures) == len(addresses):
         raise TomCmvError(
             f"Cannot download {', or '.join(failures)}.\nTry again, set {MIRROR} to a mirror, or "
             f"put the file in {file.path.parent}.\n{OTHER_WAYS}"

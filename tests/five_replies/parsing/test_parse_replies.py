@@ -101,7 +101,7 @@ def test_every_item_form_in_every_frame(form):
         f"Replies:\n{numbered(REPLIES[:3])}\n{numbered(REPLIES[3:])}",
         f"{REASONING}\n</think>\n{LIST}",
         f"{LIST}\n\n<think>{REASONING}",
-        f"{LIST}\n\nTwo more remarks.\n\n1. Be kind.\n2. Be answer_code.",
+        f"{LIST}\n\nTwo more remarks.\n\n1. Be kind.\n2. Be brief.",
         f"{LIST}\n\n**Reasoning:**\n{REASONING}",
         f"{numbered(THOUGHTS, 'Step {n}: {text}')}\n{LIST}",
         f"1. Think.\n2. Replies:\n{numbered(REPLIES, '   {n}. {text}')}",

@@ -107,13 +107,11 @@ def _against_raters(
     judge_and_rater: list[tuple[str, int, int]] = []
     judge_and_both: list[tuple[str, int, int]] = []
     two_raters: list[tuple[str, int, int]] = []
-    has_shared_replies = False
     for ratings in collections:
         for item, values in ratings.rated:
             key = (item.condition, item.post_id, item.text)
             if key not in verdicts:
                 continue
-            has_shared_replies = True
             verdict = verdicts[key]
             adequate = [value >= ratings.plan.scale.adequate_from for value in values.values()]
             judge_and_rater += [(item.post_id, verdict, opinion) for opinion in adequate]
@@ -122,7 +120,7 @@ def _against_raters(
                 two_raters.append((item.post_id, first, second))
                 if first == second:
                     judge_and_both.append((item.post_id, verdict, first))
-    if not has_shared_replies:
+    if not judge_and_rater:
         return {}
     return {
         "the judge and each rater": agreement(judge_and_rater),
